@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from math import isqrt
 
 Exact = int | Fraction
 
@@ -20,6 +21,20 @@ def decimal(value: Exact) -> str:
     if 10**6 % value.denominator:
         raise ValueError(f"{value} has no short decimal form. Write it with num.")
     return f"{float(value):.6f}".rstrip("0").rstrip(".")
+
+
+def decimals(values: Iterable[Exact], between: str = r",\ ") -> str:
+    return between.join(map(decimal, values))
+
+
+def sqrt(value: Exact) -> str:
+    r"""Return a square root in its simplest form: 5, 2\sqrt{3} or \tfrac{1}{2}\sqrt{6}."""
+    if value < 0:
+        raise ValueError(f"{value} has no real square root.")
+    whole = value.numerator * value.denominator  # √(p/q) = √(pq)/q
+    outside = max((k for k in range(1, isqrt(whole) + 1) if whole % k**2 == 0), default=0)
+    surd = "" if whole == outside**2 else rf"\sqrt{{{whole // outside**2}}}"
+    return linear((Fraction(outside, value.denominator), surd))
 
 
 def factor(value: Exact) -> str:

@@ -6,7 +6,7 @@ from math import comb
 from random import Random
 
 from coursework.exam.problem import Part, Problem, Setter, Step
-from coursework.exam.tex import factor, linear, matrix, num, vec
+from coursework.exam.tex import factor, linear, matrix, num, sqrt, vec
 from coursework.exam.vectors import dot
 
 
@@ -274,7 +274,7 @@ def components_and_means(rng: Random) -> Problem:
                 Step(
                     1,
                     f"The largest eigenvalue is ${max(mu)}$. The components are its root times its "
-                    rf"unit eigenvector: $\pm \tfrac12 \sqrt{{{max(mu)}}}\, {vec(first)}$.",
+                    rf"unit eigenvector: $\pm {sqrt(max(mu))} \times \tfrac12 {vec(first)}$.",
                 ),
                 Step(1, f"The sum is that of the other eigenvalues, ${sum(mu) - max(mu)}$."),
             ],

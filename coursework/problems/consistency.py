@@ -7,7 +7,7 @@ from math import isqrt
 from random import Random
 
 from coursework.exam.problem import Part, Problem, Setter, Step
-from coursework.exam.tex import Exact, decimal, num, rows, signed, vec
+from coursework.exam.tex import Exact, decimal, decimals, num, rows, signed, vec
 from coursework.exam.vectors import dot
 
 HALF = Fraction(1, 2)
@@ -15,10 +15,6 @@ HALF = Fraction(1, 2)
 
 def _clip(value: Fraction) -> Fraction:
     return max(Fraction(-1), min(Fraction(1), value))
-
-
-def _decimals(values: list[Fraction], between: str = r",\ ") -> str:
-    return between.join(map(decimal, values))
 
 
 def two_excesses(rng: Random) -> Problem:
@@ -68,7 +64,7 @@ def two_excesses(rng: Random) -> Problem:
                 Step(
                     1,
                     r"$\mathcal{R}^\star = \sum p \min(\eta, 1 - \eta) = "
-                    f"{_decimals(least, ' + ')} = {decimal(bayes_risk)}$.",
+                    f"{decimals(least, ' + ')} = {decimal(bayes_risk)}$.",
                 ),
             ],
         ),
@@ -79,8 +75,8 @@ def two_excesses(rng: Random) -> Problem:
                 Step(
                     2,
                     r"Disagreeing with the Bayes rule at an input adds $p\,|2\eta - 1|$ to the "
-                    rf"risk: $({_decimals(costs)})$. So for $s = 0, \dots, 4$ the excess risks are "
-                    f"$({_decimals(by_threshold)})$. The approximation error is the least of "
+                    rf"risk: $({decimals(costs)})$. So for $s = 0, \dots, 4$ the excess risks are "
+                    f"$({decimals(by_threshold)})$. The approximation error is the least of "
                     f"these, ${decimal(approximation)}$.",
                 ),
                 Step(
@@ -100,7 +96,7 @@ def two_excesses(rng: Random) -> Problem:
                     r"For $|t| \le 1$ the expected hinge loss of the value $t$ is $1 - \theta t$, "
                     r"with $\theta = 2\eta - 1$. Its excess is $|\theta| - \theta t$. Here "
                     rf"$\bar f = {vec(clipped)}$, so $L(\bar f) - L^\star = "
-                    f"{_decimals(hinge_terms, ' + ')} = {decimal(hinge)}$. This is at least the "
+                    f"{decimals(hinge_terms, ' + ')} = {decimal(hinge)}$. This is at least the "
                     f"excess risk, ${decimal(excess)}$, as the inequality says.",
                 )
             ],

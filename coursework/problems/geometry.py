@@ -6,7 +6,7 @@ from itertools import combinations, product
 from random import Random
 
 from coursework.exam.problem import Part, Problem, Setter, Step
-from coursework.exam.tex import decimal, factor, linear, matrix, num, rows, signed, vec
+from coursework.exam.tex import decimal, factor, linear, matrix, num, rows, signed, sqrt, vec
 from coursework.exam.vectors import dot
 
 
@@ -42,15 +42,16 @@ def three_measures(rng: Random) -> Problem:
              "what factor is a small area at $u$ magnified?", [
             Step(1, f"The eigenvalues of $g(u)$ are {along} along $u$ and {across} at right angles "
                     "to it."),
-            Step(1, rf"Steps along $u$ are stretched most, by $\sqrt{{{along}}}$."),
-            Step(1, rf"The magnification is $\sqrt{{\det g}} = \sqrt{{{along * across}}}$."),
+            Step(1, f"Steps along $u$ are stretched most, by ${sqrt(along)}$."),
+            Step(1, rf"With $\det g = {along * across}$, the magnification is "
+                    rf"$\sqrt{{\det g}} = {sqrt(along * across)}$. Accept any equal form."),
         ]),
         Part("A path goes from $u$ to $-u$ along a semicircle about the origin. Find the length of "
              "its image. Why could you tell beforehand that it is at least the chord distance?", [
             Step(1, "The velocity is at right angles to $x$, and $\\|x\\|$ is constant, so the "
-                    rf"whole path is stretched by $\sqrt{{{across}}}$."),
-            Step(1, rf"The length is $\pi \sqrt{{{length2}}} \times \sqrt{{{across}}} = "
-                    rf"\pi \sqrt{{{length2 * across}}}$."),
+                    f"whole path is stretched by ${sqrt(across)}$."),
+            Step(1, rf"The semicircle has the length ${sqrt(length2)}\,\pi$, so its image has the "
+                    rf"length ${sqrt(length2 * across)}\,\pi$."),
             Step(1, "The image is a path in feature space between the two feature vectors, and the "
                     "chord is the straight line between them."),
         ]),

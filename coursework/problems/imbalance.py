@@ -4,7 +4,7 @@ from fractions import Fraction
 from random import Random
 
 from coursework.exam.problem import Part, Problem, Setter, Step
-from coursework.exam.tex import decimal, linear, num, rows, signed, vec
+from coursework.exam.tex import decimal, linear, num, rows, signed, sqrt, vec
 
 
 def operating_points(rng: Random) -> Problem:
@@ -168,7 +168,8 @@ def conformal_metric(rng: Random) -> Problem:
             Step(1, f"The eigenvalue is ${num(across)}$ at right angles to $u$, and "
                     f"${num(across)} + {4 * length2} = {num(along)}$ along it."),
             Step(1, rf"The magnification is $\sqrt{{\det \tilde g}} = "
-                    rf"\sqrt{{{num(across)} \times {num(along)}}}$, which need not be simplified."),
+                    rf"\sqrt{{{num(across)} \times {num(along)}}} = {sqrt(across * along)}$. "
+                    "Accept any equal form."),
         ]),
         Part("With the same $c$, where is the stretching equal in all directions? Where is the "
              "ratio of the two eigenvalues greatest, and what is it there?", [

@@ -5,7 +5,7 @@ from itertools import product
 from random import Random
 
 from coursework.exam.problem import Part, Problem, Setter, Step
-from coursework.exam.tex import factor, linear, matrix, num, rows, signed, vec
+from coursework.exam.tex import factor, linear, matrix, num, rows, signed, sqrt, vec
 from coursework.exam.vectors import dot
 
 
@@ -25,7 +25,6 @@ def quadratic_svm(rng: Random) -> Problem:
             break
     K = [[k(a, c) for c in (x1, x2)] for a in (x1, x2)]
     first, second = (linear((r, ""), (x[0], "p"), (x[1], "q")) for x in (x1, x2))
-    root = {1: ("1", r"\sqrt2"), 2: ("2", "2"), 3: ("3", r"\sqrt6")}[r]
     statement = (
         rf"Take the kernel $k(x, x') = ({r} + x \cdot x')^2$ on the plane, with a positive point "
         rf"$x_1 = {vec(x1)}$ and a negative point $x_2 = {vec(x2)}$. The SVM's dual maximises "
@@ -44,7 +43,7 @@ def quadratic_svm(rng: Random) -> Problem:
         Part(r"Write $x = (p, q)$. Find a feature map $\phi$ with six coordinates for $k$.", [
             Step(1, f"Expanding, $k = {r * r} + {2 * r}pp' + {2 * r}qq' + p^2 p'^2 + 2pq\\,p'q' "
                     "+ q^2 q'^2$."),
-            Step(1, rf"So $\phi(x) = ({root[0]},\ {root[1]}\,p,\ {root[1]}\,q,\ p^2,\ "
+            Step(1, rf"So $\phi(x) = ({r},\ {sqrt(2 * r)}\,p,\ {sqrt(2 * r)}\,q,\ p^2,\ "
                     r"\sqrt2\,pq,\ q^2)$."),
         ]),
         Part(r"Without using $\phi$, find $\beta$, $b$ and $f$.", [

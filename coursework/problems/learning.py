@@ -7,16 +7,12 @@ from math import ceil
 from random import Random
 
 from coursework.exam.problem import Part, Problem, Setter, Step
-from coursework.exam.tex import decimal, factor, linear, rows, signed, vec
+from coursework.exam.tex import decimal, decimals, factor, linear, rows, signed, vec
 from coursework.exam.vectors import dot
 
 
 def _labels(values: Sequence[int]) -> str:
     return "(" + ", ".join("{+}" if value > 0 else "{-}" for value in values) + ")"
-
-
-def _decimals(values: Sequence[Fraction]) -> str:
-    return ", ".join(map(decimal, values))
 
 
 def _tenths(rng: Random, parts: int) -> list[Fraction]:
@@ -90,7 +86,7 @@ def thresholds(rng: Random) -> Problem:
              "probability? Give a reason, and say whether it is the Bayes risk.", [
             Step(1, "The class is finite, so all its training errors converge to the risks "
                     "together (uniform convergence). ERM's risk tends to the least in the class."),
-            Step(1, rf"The risks of $f_1, \dots, f_5$ are ${_decimals(risks)}$, so the limit is "
+            Step(1, rf"The risks of $f_1, \dots, f_5$ are ${decimals(risks)}$, so the limit is "
                     rf"${decimal(risks[best])}$. (From $f_t$ to $f_{{t+1}}$ the risk changes by "
                     r"$\Pr(t)\,(2\eta(t) - 1)$, which saves work.)"),
             Step(1, limit),
@@ -174,8 +170,8 @@ def three_classes(rng: Random) -> Problem:
              "bound in each class. Which class does structural risk minimisation (SRM) choose?", [
             Step(1, rf"The three values of $\log_2(2^j N_j/\delta)$ are "
                     rf"${vec(root**2 for root in roots)}$, and $0.7/(2n) = {decimal(unit)}^2$."),
-            Step(1, f"So the square roots are ${_decimals(penalties)}$."),
-            Step(1, f"The bounds are ${_decimals(bounds)}$. SRM takes the smallest, in "
+            Step(1, f"So the square roots are ${decimals(penalties)}$."),
+            Step(1, f"The bounds are ${decimals(bounds)}$. SRM takes the smallest, in "
                     rf"$\mathcal{{F}}_{chosen + 1}$."),
         ]),
         Part("Suppose that the three training errors stayed the same as $n$ grew. Beyond what $n$ "
@@ -320,12 +316,12 @@ def rescaled_classifier(rng: Random) -> Problem:
         "once, the risk is at most\n\n$$\n"
         r"B(w) = \frac1n \sum_i \ell_{\text{clip}}(z_i) + \frac{2j}{\sqrt n}, \qquad "
         r"\ell_{\text{clip}}(z) = \min\big(1, \max(0, 1 - z)\big),"
-        f"\n$$\n\nplus a confidence term, which you may ignore. Take $w = ({_decimals(w)})$."
+        f"\n$$\n\nplus a confidence term, which you may ignore. Take $w = ({decimals(w)})$."
     )
 
     def working(k: int, name: str) -> str:
         return (
-            f"For ${name}$ the clipped losses are ${_decimals(clipped[k])}$, with mean "
+            f"For ${name}$ the clipped losses are ${decimals(clipped[k])}$, with mean "
             f"${decimal(losses[k])}$ over the sample. With $j = {levels[k]}$, $B({name}) = "
             f"{decimal(losses[k])} + {decimal(sums[k] - losses[k])} = {decimal(sums[k])}$."
         )
@@ -333,7 +329,7 @@ def rescaled_classifier(rng: Random) -> Problem:
     names = ["w/2", "w", "2w"]
     parts = [
         Part("Find the four functional margins, the training error and $B(w)$.", [
-            Step(1, f"The margins are ${_decimals(z)}$. The training error is ${decimal(error)}$."),
+            Step(1, f"The margins are ${decimals(z)}$. The training error is ${decimal(error)}$."),
             Step(2, r"The norm is $\|w\| = 1$. " + working(1, "w")),
         ]),
         Part("Find $B(w/2)$ and $B(2w)$. What is the best guarantee that these three numbers give "

@@ -61,6 +61,15 @@ def test_numbers_are_written_as_a_person_would(chapter):
 
 
 @each_chapter
+def test_no_square_is_left_under_a_root(chapter):
+    for setter in chapter.setters:
+        text = "\n".join(text for problem in drawn(setter) for text in texts(problem))
+        for number in map(int, set(re.findall(r"\\sqrt\{(\d+)\}", text))):
+            assert number > 1, setter.__name__
+            assert all(number % k**2 for k in range(2, number)), (setter.__name__, number)
+
+
+@each_chapter
 def test_no_markup_is_left_showing(chapter):
     for setter in chapter.setters:
         for text in {text for problem in drawn(setter)[:20] for text in texts(problem)}:
