@@ -8,7 +8,8 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from coursework.assignment import KERNEL, CourseError, find, names
+from coursework.assignment import KERNEL, find, names
+from coursework.overwriting import write_unless_edited
 
 PROJECT = Path(__file__).parent / "project.md"
 
@@ -31,12 +32,10 @@ def write_solutions(folder: Path) -> list[Path]:
 
 
 def _write(notebooks: dict[Path, NotebookNode]) -> list[Path]:
-    if edited := [str(path) for path in notebooks if path.exists() and _was_edited(path)]:
-        raise CourseError(f"Somebody has worked in {', '.join(edited)}. Move that away first.")
-    for path, notebook in notebooks.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
+    for notebook in notebooks.values():
         notebook.metadata["as_released"] = _digest(notebook)
-        nbformat.write(notebook, path)
+    files = {path: f"{nbformat.writes(each)}\n".encode() for path, each in notebooks.items()}
+    write_unless_edited(files, _was_edited)
     return list(notebooks)
 
 

@@ -15,9 +15,18 @@ BOOK = Path(__file__).parents[2] / "book"
 
 @dataclass(frozen=True, order=True)
 class Chapter:
-    number: int
-    topic: str
+    #: Its page's file name without the suffix, such as "10-one-class".
+    name: str
     title: str
+
+    @property
+    def number(self) -> int:
+        return int(self.name[:2])
+
+    @property
+    def topic(self) -> str:
+        """The name of its modules, such as "one_class"."""
+        return self.name[3:].replace("-", "_")
 
     @property
     def setters(self) -> list[Setter]:
@@ -30,9 +39,9 @@ class Chapter:
 def chapters() -> dict[int, Chapter]:
     found = {}
     for page in sorted(BOOK.glob("[0-9][0-9]-*.md")):
-        number, topic = int(page.stem[:2]), page.stem[3:].replace("-", "_")
         title = re.findall(r"^# \d+\. (.+)", page.read_text("utf-8"), re.MULTILINE)[0]
-        found[number] = Chapter(number, topic, title)
+        chapter = Chapter(page.stem, title)
+        found[chapter.number] = chapter
     return found
 
 

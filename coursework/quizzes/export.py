@@ -8,8 +8,8 @@ from pathlib import Path
 
 import jinja2
 
-from coursework.assignment import CourseError
 from coursework.exam.bank import chapters
+from coursework.overwriting import write_unless_edited
 from svmtheory.teaching.page.formulas import inline_html
 from svmtheory.teaching.questions import Calculate
 from svmtheory.teaching.quizzing.arranging import Asked, arranged, decimal_places, written
@@ -54,8 +54,8 @@ def write_quizzes(folder: Path) -> int:
     """Write moodle/NN-topic.xml and canvas/NN-topic.zip, and return the number of quizzes."""
     files: dict[str, bytes] = {}
     for chapter in (book := chapters().values()):
-        name = f"{chapter.number:02}-{chapter.topic.replace('_', '-')}"
-        files |= quiz_files(name, f"{chapter.number}. {chapter.title}", arranged(chapter.topic))
+        title = f"{chapter.number}. {chapter.title}"
+        files |= quiz_files(chapter.name, title, arranged(chapter.topic))
     write_files(folder, files)
     return len(book)
 
@@ -83,12 +83,10 @@ def write_files(folder: Path, files: dict[str, bytes]) -> None:
     """Write nothing if that would replace a file which somebody has changed, or put there."""
     record, digests = folder / RECORD, [_digest(contents) for contents in files.values()]
     ours = digests + (record.read_text("utf-8").split() if record.exists() else [])
-    present = [folder / name for name in files if (folder / name).exists()]
-    if edited := [str(path) for path in present if _digest(path.read_bytes()) not in ours]:
-        raise CourseError(f"Somebody has changed {', '.join(edited)}. Move that away first.")
-    for name, contents in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(contents)
+    write_unless_edited(
+        {folder / name: contents for name, contents in files.items()},
+        was_edited=lambda path: _digest(path.read_bytes()) not in ours,
+    )
     record.write_text("\n".join(digests), "utf-8")
 
 

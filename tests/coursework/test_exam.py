@@ -38,7 +38,7 @@ class Invented(Chapter):
 
 
 def invented(count, **changes):
-    return [Invented(number, f"topic{number}", "", **changes) for number in range(1, count + 1)]
+    return [Invented(f"{n:02}-topic{n}", "", **changes) for n in range(1, count + 1)]
 
 
 def numbers(paper):

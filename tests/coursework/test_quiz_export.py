@@ -167,7 +167,7 @@ def test_an_old_export_is_replaced_and_an_edited_one_is_not(tmp_path, changed):
     write_files(tmp_path, old)
     write_files(tmp_path, new)
     (tmp_path / changed).write_bytes(b"mine")
-    with pytest.raises(CourseError, match=f"changed .*{changed}. Move"):
+    with pytest.raises(CourseError, match=f"worked in .*{changed}. Move"):
         write_files(tmp_path, old)
     assert {name: (tmp_path / name).read_bytes() for name in new} == new | {changed: b"mine"}
 
