@@ -1,14 +1,16 @@
 """Turn a slide's Markdown into HTML, with the book's material in place of its labels."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from itertools import pairwise
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
-from math_core import LatexError, LatexToMathML
+from markdown_it import MarkdownIt
+from math_core import LatexError
 
-from svmtheory.teaching.page.formulas import for_mathjax, unbroken
+from svmtheory.teaching.page.formulas import as_mathml, for_mathjax, unbroken
 from tools.ipynb.works import CITED, Works
 from tools.slides.material import FIGURES, BuiltBook, highlighted, listing, own_image, within
 from tools.slides.outline import DeckError, markdown
@@ -18,26 +20,28 @@ PAUSE = ". . ."
 BLOCK_ROLES = "take", "steps", "still", "code"
 
 
-def as_mathml(tex: str, is_display: bool) -> str:
-    """The speaker's window has no MathJax, and a browser draws MathML by itself."""
-    try:
-        converter = LatexToMathML(allow_unreliable_rendering=True)
-        return converter.convert_with_local_state(tex, displaystyle=is_display)
-    except LatexError as error:
-        raise DeckError(f"the notes cannot show ${tex}$: {error}") from None
-
-
 class Writer:
     """Writes the slides of one chapter."""
 
     def __init__(self, chapter: str, book: BuiltBook, works: Works) -> None:
         self.chapter, self.book, self.works = chapter, book, works
+        self._for_slides = self._parser(for_mathjax)
+        # The speaker's window has no MathJax.
+        self._for_notes = self._parser(partial(as_mathml, strict=False))
 
-    def text(self, source: str, maths: Callable[[str, bool], str] = for_mathjax) -> Tag:
+    def text(self, source: str) -> Tag:
+        return _rendered(self._for_slides, source)
+
+    def notes(self, source: str) -> Tag:
+        return _rendered(self._for_notes, source)
+
+    def _parser(self, maths: Callable[[str, bool], str]) -> MarkdownIt:
         def formula(token: Any) -> str:
-            if token.type == "math_inline":
-                return f'<span class="math inline">{maths(token.content, False)}</span>'
-            return f'<span class="math display">{maths(token.content, True)}</span>'
+            kind = "inline" if token.type == "math_inline" else "display"
+            try:
+                return f'<span class="math {kind}">{maths(token.content, kind == "display")}</span>'
+            except LatexError as error:
+                raise DeckError(f"the notes cannot show ${token.content}$: {error}") from None
 
         rules: dict[str, Callable[[Any], str]] = {
             **dict.fromkeys(["math_inline", "math_inline_double", "math_block"], formula),
@@ -51,7 +55,7 @@ class Writer:
         parser = markdown()
         for kind, rule in rules.items():
             parser.add_render_rule(kind, lambda _, tokens, at, *__, rule=rule: rule(tokens[at]))
-        return BeautifulSoup(unbroken(parser.render(source)), "html.parser")
+        return parser
 
     def body(self, source: str) -> tuple[Tag | None, list[list[Tag]]]:
         """Return a slide's figure, if it has one, and the blocks of each column of the rest."""
@@ -113,6 +117,10 @@ class Writer:
         elif span or role == "steps":
             _cut(taken, span, label, in_steps=role == "steps")
         return taken
+
+
+def _rendered(parser: MarkdownIt, source: str) -> Tag:
+    return BeautifulSoup(unbroken(parser.render(source)), "html.parser")
 
 
 def _cut(result: Tag, span: str, label: str, in_steps: bool) -> None:

@@ -11,7 +11,7 @@ from pygments.formatters import HtmlFormatter
 
 from tools.ipynb.works import Works
 from tools.pages import ROOT, page_names
-from tools.slides.body import Writer, as_mathml
+from tools.slides.body import Writer
 from tools.slides.material import BuiltBook
 from tools.slides.outline import OUTLINES, VOTE, DeckError, Slide, read_outline
 
@@ -78,7 +78,7 @@ def _parts(slide: Slide, number: int, writer: Writer) -> dict[str, Any]:
         "heading": heading.decode_contents(),
         "figure": figure,
         "columns": [column for column in columns if column],
-        "notes": writer.text(slide.notes, as_mathml),
+        "notes": writer.notes(slide.notes),
     }
 
 

@@ -20,9 +20,13 @@ def for_mathjax(tex: str, is_display: bool = False) -> str:
     return (r"\[{}\]" if is_display else r"\({}\)").format(escape(tex, quote=False))
 
 
-def as_mathml(tex: str) -> str:
-    """A browser draws this by itself. Not every notebook program typesets TeX in an output."""
-    return LatexToMathML().convert_with_local_state(tex, displaystyle=False)
+def as_mathml(tex: str, is_display: bool = False, *, strict: bool = True) -> str:
+    """A browser draws this by itself. Not every notebook program typesets TeX in an output.
+
+    `strict` refuses the commands that some browsers draw badly, such as a wide tilde.
+    """
+    converter = LatexToMathML(allow_unreliable_rendering=not strict)
+    return converter.convert_with_local_state(tex, displaystyle=is_display)
 
 
 def unbroken(html: str) -> Markup:
