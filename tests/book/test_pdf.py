@@ -14,7 +14,7 @@ from pypdf import PdfReader
 
 from tools.browser import visit
 from tools.pages import ROOT, page_names
-from tools.pdf.chapters import PdfError
+from tools.pdf.chapters import PdfError, read_chapters
 from tools.pdf.press import print_volume
 from tools.pdf.volume import assemble
 
@@ -239,6 +239,30 @@ def test_the_pages_link_to_a_copy_beside_them(pdf_file, browser, html):
         assert link.get_attribute("href") == (html.parent / pdf_file.name).as_uri()
         assert problems == []
     assert (html.parent / pdf_file.name).read_bytes() == pdf_file.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("href", "kept"),
+    [
+        ("#top", "#data--top"),
+        ("data.html", "#data"),
+        ("../book/data.html?highlight=x#top", "#data--top"),
+        ("../genindex.html", "#genindex"),
+        ("https://example.org/data.html", "https://example.org/data.html"),
+        ("../slides/data.html", None),
+        ("../handouts/data.html", None),
+        ("data.ipynb", None),
+        ("notation.html", None),
+    ],
+)
+def test_a_link_to_a_file_that_is_not_printed_becomes_text(tmp_path, href, kept):
+    (tmp_path / "book").mkdir()
+    (tmp_path / "book" / "data.html").write_text(
+        f'<article><section id="top"><h1>Title</h1><p><a href="{href}">See</a></section></article>'
+    )
+    (chapter,) = read_chapters(ROOT / "_toc.yml", tmp_path, ["data"])
+    assert chapter.body.p.text == "See"
+    assert (chapter.body.a and chapter.body.a["href"]) == kept
 
 
 def print_alone(browser, html, folder, body):

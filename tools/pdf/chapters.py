@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 
 import yaml
 from bs4 import BeautifulSoup, SoupStrainer, Tag
@@ -65,13 +65,13 @@ def read_chapters(toc: Path, html: Path, only: Collection[str] = ()) -> list[Cha
     if unknown := set(only) - {Path(file).name for file, _, _ in listed}:
         raise PdfError(f"{toc.name} lists no page called {', '.join(sorted(unknown))}.")
     listed = [entry for entry in listed if not only or Path(entry[0]).name in only]
-    names = {"genindex", *(Path(file).name for file, _, _ in listed)}
+    pages = {"genindex.html", *(f"{file}.html" for file, _, _ in listed)}
     chapters = []
     for file, part, runs_on in listed:
         source = html / f"{file}.html"
         chapter = Chapter(source.stem, part, read_article(source), runs_on)
         _drop_screen_parts(chapter.body)
-        _rename_anchors(chapter, names)
+        _rename_anchors(chapter, f"{file}.html", pages)
         _mark_headings(chapter)
         _hold_index_marks(chapter.body)
         for image in chapter.body.select("img"):
@@ -96,17 +96,16 @@ def _drop_screen_parts(body: Tag) -> None:
         note["open"] = ""
 
 
-def _rename_anchors(chapter: Chapter, names: Collection[str]) -> None:
+def _rename_anchors(chapter: Chapter, address: str, pages: Collection[str]) -> None:
+    """A link is kept if it leads from the chapter's `address` to one of `pages`, or to the web."""
     for element in chapter.body.select("[id]"):
         element["id"] = anchor(chapter.name, str(element["id"]))
     chapter.body["id"] = anchor(chapter.name)
     for link in chapter.body.select("a[href]"):
         if urlsplit(href := str(link["href"])).scheme:
             continue
-        name, place = target(href, chapter.name)
-        file = Path(urlsplit(href).path)
-        if name in names and file.suffix in ("", ".html") and file.parent.name != "slides":
-            link["href"] = f"#{anchor(name, place)}"
+        if urlsplit(urljoin(address, href)).path in pages:
+            link["href"] = f"#{anchor(*target(href, chapter.name))}"
         else:
             link.unwrap()
 
