@@ -20,6 +20,8 @@ from svmtheory.teaching.vector import as_vector
 
 #: In inches.
 WIDTH = 6.4
+#: In inches: between a panel's y label and the panel on its left.
+LABEL_GAP = 0.25
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ class Painter:
                 caption = self.draw(figure.subplots(*self.shape, **self.subplots), **setting)
                 if not isinstance(caption, str) or not caption.strip():
                     raise TypeError(f"A draw function returns its caption, not {caption!r}.")
+                _part_labelled_panels(figure)
                 yield figure, " ".join(caption.split())
             except Exception as error:
                 error.add_note(f"While drawing {self.draw.__name__} with {setting}.")
@@ -138,6 +141,20 @@ class Painter:
         pixels, file = Image.fromarray(np.asarray(canvas.buffer_rgba())), io.BytesIO()
         pixels.convert("RGB").save(file, "webp", quality=85, method=2)
         return Picture(base64.b64encode(file.getvalue()).decode(), *pixels.size)
+
+
+def _part_labelled_panels(figure: Figure) -> None:
+    """The layout sets a y label as near to the panel on its left as to its own tick labels."""
+    places = [ax.get_subplotspec() for ax in figure.axes if _is_labelled_on_the_left(ax)]
+    if any(place and not place.is_first_col() for place in places):
+        engine: Any = figure.get_layout_engine()
+        # The padding goes round every panel, so `rect` takes it back at the figure's two sides.
+        extra = (LABEL_GAP / 2 - mpl.rcParams["figure.constrained_layout.w_pad"]) / WIDTH
+        engine.set(w_pad=LABEL_GAP / 2, rect=(-extra, 0, 1 + 2 * extra, 1))
+
+
+def _is_labelled_on_the_left(ax: Any) -> bool:
+    return bool(ax.axison and ax.get_ylabel()) and ax.yaxis.get_label_position() == "left"
 
 
 def _has_fixed_shapes(figure: Figure) -> bool:

@@ -1,5 +1,6 @@
 import base64
 import io
+from itertools import pairwise
 
 import matplotlib as mpl
 import numpy as np
@@ -166,3 +167,20 @@ def test_titles_over_equal_axes_stay_inside_the_picture(height):
     frame = Painter(draw, dpi=100, panels=2, height=height, sharey=True)()
     picture = Image.open(io.BytesIO(base64.b64decode(frame.image))).convert("L")
     assert picture.crop((0, 0, frame.width, 2)).getextrema()[0] > 200
+
+
+@pytest.mark.parametrize("panels", [2, 3])
+def test_a_y_label_stands_clear_of_the_panel_on_its_left(panels):
+    drawn = []
+
+    def draw(axes):
+        drawn[:] = axes
+        for ax in axes:
+            ax.set(ylabel="frequency", xticks=[0.5])
+        return "Panels."
+
+    Painter(draw, dpi=100, panels=panels)()
+    boxes = [ax.get_tightbbox() for ax in drawn]
+    assert all(right.x0 - left.x1 > 20 for left, right in pairwise(boxes))
+    assert 0 < boxes[0].x0 < 8
+    assert 632 < boxes[-1].x1 < 640
