@@ -9,6 +9,7 @@ from svmtheory import SVC
 from svmtheory.teaching import Range
 from svmtheory.teaching.canvas.assets import LIVE_MIME, STYLESHEET, page_script
 from svmtheory.teaching.canvas.figure import describe
+from svmtheory.teaching.canvas.settings import MIRRORED
 from svmtheory.teaching.page.markup import live_html
 from svmtheory.teaching.playground import Playground
 from tools.browser import PHONE, visit
@@ -171,7 +172,7 @@ def test_every_model_has_a_sensible_caption_for_awkward_points(browser, playgrou
     }}"""
     with visit(browser, playground) as (page, problems):
         captions = page.evaluate(sweep, states)
-    assert len(captions) == 12 * 3 * len(states)
+    assert len(captions) == len(MIRRORED) * 3 * len(states)
     assert [text for text in captions if re.search("NaN|Infinity|undefined", text)] == []
     assert problems == []
 
