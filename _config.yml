@@ -53,7 +53,7 @@ sphinx:
     myst_heading_anchors: 3
     myst_footnote_transition: true
     bibtex_reference_style: author_year_round
-    bibtex_default_style: plain
+    bibtex_default_style: alphabetical
     exercise_style: solution_follow_exercise
     togglebutton_hint: Show
     togglebutton_hint_hide: Hide

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from tools import execute, pages, replication
+from tools.ipynb.works import Works
 from tools.repository import public_address
 
 HEAD = """---
@@ -174,6 +176,22 @@ def test_a_build_numbers_by_chapter_and_launches_only_from_a_known_address(book)
     assert "hunter2" not in page
     download = jupytext.read(book / "_build/html/_sources/book/07-sums.ipynb")
     assert len(pages.code_cells(download)) == 1
+
+
+def test_accents_do_not_move_a_work_in_the_bibliography_or_a_notebook(book):
+    names = ["Schapire", r"Sch{\"o}n", "Schuster", r"{\v{S}}ilc", "Smola", "Štrumbelj", "Zhu"]
+    keys = [f"k{9 - place}" for place in range(len(names))]
+    entries = [
+        f"@misc{{{key}, author={{{name}, A.}}, title={{T}}, year={{2001}}}}"
+        for key, name in zip(keys, names, strict=True)
+    ]
+    (book / "book/references.bib").write_text("\n".join(reversed(entries)), "utf-8")
+    (book / "book/welcome.md").write_text("# Welcome\n\n```{bibliography}\n:all:\n```\n")
+    assert (run := build(book)).returncode == 0, run.stdout + run.stderr
+    page = (book / "_build/html/book/welcome.html").read_text("utf-8")
+    for html in page, Works(book / "book/references.bib").listing(sorted(keys)):
+        listed = re.findall(r"A\.\s(\w+)\. T\.", BeautifulSoup(html, "html.parser").text)
+        assert listed == ["Schapire", "Schön", "Schuster", "Šilc", "Smola", "Štrumbelj", "Zhu"]
 
 
 def test_a_warning_fails_the_second_build_too(book):

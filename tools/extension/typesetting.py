@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 from docutils import nodes
+from pybtex.plugin import register_plugin as register_with_pybtex
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinxcontrib.bibtex.plugin import register_plugin
 
+from tools.alphabetical import Alphabetical
 from tools.citations import RoundAuthorYear
 from tools.titles import chapter_prefix
 
@@ -47,6 +49,7 @@ def list_citations(app: Sphinx, page: str, _: str, context: dict[str, Any], tree
 
 def connect(app: Sphinx) -> None:
     register_plugin("sphinxcontrib.bibtex.style.referencing", "author_year_round", RoundAuthorYear)
+    register_with_pybtex("pybtex.style.formatting", "alphabetical", Alphabetical)
     app.connect("doctree-read", drop_shared_ids)
     app.connect("doctree-resolved", keep_punctuation_with_maths)
     app.connect("env-get-updated", number_by_chapter, priority=900)

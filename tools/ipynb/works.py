@@ -7,7 +7,8 @@ from pathlib import Path
 from pybtex.backends.html import Backend
 from pybtex.database import parse_file
 from pybtex.richtext import Text
-from pybtex.style.formatting.plain import Style
+
+from tools.alphabetical import Alphabetical
 
 # As in sphinxcontrib-bibtex: {before}key{after}
 CITED = re.compile(r"(?:\{([^{}]*)\})?([^{}\s,]+)(?:\{([^{}]*)\})?")
@@ -16,7 +17,7 @@ CITED = re.compile(r"(?:\{([^{}]*)\})?([^{}\s,]+)(?:\{([^{}]*)\})?")
 class Works:
     def __init__(self, file: Path) -> None:
         self.entries = parse_file(file).entries
-        self.style = Style()
+        self.style = Alphabetical()
 
     def _authors(self, key: str) -> str:
         persons = self.entries[key].persons
