@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeCV
 from sklearn.metrics import log_loss, root_mean_squared_error
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
@@ -125,7 +125,13 @@ def classification(data: str, fold: int) -> dict[str, float]:
         "logistic": logistic.predict(F[test]),
         "forest": forest.predict(X[test]),
     }
+    outputs = svm.decision_function(K[train])
     return {name: np.mean(each == y[test]) for name, each in predictions.items()} | {
         "svm_log_loss": log_loss(y[test], platt.predict_proba(K[test])),
         "logistic_log_loss": log_loss(y[test], logistic.predict_proba(F[test])),
+        # For the chapter's remarks on the edges of the grids.
+        "svm_gamma": next(gamma for gamma, each in zip(GAMMAS, grams, strict=True) if each is K),
+        "svm_linear_r2": LinearRegression().fit(X[train], outputs).score(X[train], outputs),
+        "squares_ridge": squares.alpha_,
+        "squares_training_rmse": root_mean_squared_error(y[train], squares.predict(G[train])),
     }
