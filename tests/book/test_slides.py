@@ -86,6 +86,7 @@ def test_a_malformed_outline_names_its_line(text, cause):
         ("{code}`gone`", "defines no function or class 'gone'"),
         ("{cite:t}`nobody1900`", "the bibliography has no 'nobody1900'"),
         ("{take}`thm-margins-hard 3-9`", "'3-9' is not a span of the 3 parts"),
+        ("{take}`thm-margins-hard 1-2`", "as '1-2 of 3'"),
         ("See {take}`three_lines`.", "must be a paragraph of its own"),
         ("{take}`three_lines`\n\n{take}`by_hand`", "room for one figure"),
         ("{still}`thm-margins-hard`", "is not a figure"),
@@ -121,6 +122,33 @@ def test_material_comes_under_the_books_numbers(writer):
     assert "Cortes and Vapnik (1995) <b>" in slide.text
     assert "2 min, to minute 3 of meeting 1" in slide.select_one("aside").text
     assert slide.select_one("aside msup")
+
+
+def test_a_slide_has_tex_and_its_notes_have_mathml(tmp_path):
+    writer = Writer("02-margins", BuiltBook(tmp_path), Works(ROOT / "book" / "references.bib"))
+    source = "$\\widetilde{K}$\n\n$$x$$"
+    inline, display = writer.notes(source).select("math")
+    assert inline.mover
+    assert [inline.get("display"), display.get("display")] == [None, "block"]
+    assert writer.text(source).text.split() == [r"\(\widetilde{K}\)", r"\[x\]"]
+    with pytest.raises(DeckError, match=r"the notes cannot show \$\\nothing\$"):
+        writer.notes(r"$\nothing$")
+
+
+def test_a_span_fails_when_its_result_gains_or_loses_a_part(tmp_path):
+    works = Works(ROOT / "book" / "references.bib")
+
+    def taken(parts):
+        content = "".join(f"<p>{part}</p>" for part in parts)
+        result = f'<div class="proof" id="eg"><section>{content}</section></div>'
+        (tmp_path / "page.html").write_text(f'<article class="bd-article">{result}</article>')
+        _, [[block]] = Writer("page", BuiltBook(tmp_path), works).body("{take}`eg 2-3 of 4`")
+        return block.text
+
+    assert taken("abcd") == "bc"
+    for edited in "xabcd", "bcd", "cd":
+        with pytest.raises(DeckError, match=f"now {len(edited)} parts of eg, so '2-3 of 4' may"):
+            taken(edited)
 
 
 def test_steps_are_revealed_one_at_a_time(writer):

@@ -131,10 +131,19 @@ def highlighted(code: str) -> str:
 
 
 def within(items: list[Item], span: str, what: str) -> list[Item]:
-    """Return the items in a span such as "2-4" or "3", counted from 1, or all if it is empty."""
+    """Return the items in a span such as "2-4 of 6" or "3 of 6", or all if it is empty.
+
+    The total shows when an item has been added or removed, which may have moved the span.
+    """
     if not span:
         return items
-    ends = re.fullmatch(r"(\d+)(?:-(\d+))?", span)
+    ends = re.fullmatch(r"(\d+)(?:-(\d+))?(?: of (\d+))?", span)
+    if ends and ends[3] and int(ends[3]) != len(items):
+        raise DeckError(
+            f"there are now {len(items)} {what}, so {span!r} may have moved. Choose the span again."
+        )
     if not ends or not 1 <= int(ends[1]) <= int(ends[2] or ends[1]) <= len(items):
         raise DeckError(f"{span!r} is not a span of the {len(items)} {what}.")
+    if not ends[3]:
+        raise DeckError(f"give the number of {what} too, as '{span} of {len(items)}'.")
     return items[int(ends[1]) - 1 : int(ends[2] or ends[1])]
