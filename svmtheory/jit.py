@@ -1,24 +1,42 @@
 """Compilation by numba. Import this file, and those that use it, only when a loop is needed."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 from llvmlite.ir import FunctionType, VoidType
-from numba import njit, void
+from numba import float32, njit, void
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload
 
 Function = TypeVar("Function", bound=Callable)
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
 
 
 def compiled(function: Function) -> Function:
     """Compile a function at its first call, and keep the machine code on disk if there is room."""
-    decorate: Any = partial(njit, nogil=True, error_model="numpy", fastmath={"contract"})
+    decorate: Any = partial(njit, **OPTIONS)
     try:
         return decorate(cache=True)(function)
     except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
         return decorate()(function)
+
+
+def inlined(function: Function) -> Function:
+    """Make a function part of each compiled one that calls it, so that lanes stay in registers."""
+    decorate: Any = njit(forceinline=True, **OPTIONS)
+    return decorate(function)
+
+
+def by_precision(single: Function, double: Function) -> Function:
+    """Return a function for compiled code: one of these two, to suit its first argument."""
+
+    @wraps(double)
+    def choose(first: Any, *_: Any) -> Function:
+        return single if getattr(first, "dtype", first) == float32 else double
+
+    overload(double, jit_options=OPTIONS | {"forceinline": True})(choose)
+    return double
 
 
 def _prefetch(_: Any, array: Any, place: Any) -> Any:

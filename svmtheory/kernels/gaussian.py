@@ -3,20 +3,16 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
-from types import ModuleType
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import ThreadpoolController
 
 from svmtheory.arrays import Matrix, Points, Vector, relative_to, squared_norms, typical_point
 from svmtheory.kernels.base import Filler, Kernel
+from svmtheory.kernels.exponentials import TILE_ROWS, Exponentials, loops
 from svmtheory.kernels.standard import products_against
 from svmtheory.validation import require_positive
 
-TILE_BYTES, TILE_COLUMNS = 2**18, 256
 STRIP = 4096
 
 
@@ -58,13 +54,10 @@ class RBF(Kernel):
         return block
 
     def against(self, B: Points) -> Filler:
-        fill_exponents = (self._sparse_exponents if sparse.issparse(B) else self._exponents)(B)
-
-        def fill(A: Points, out: Matrix) -> None:
-            fill_exponents(A, out)
-            _exponentiate(out.reshape(-1))
-
-        return fill
+        if sparse.issparse(B):
+            return self._against_sparse(B)
+        values = Exponentials(self._lifted(B, centre := typical_point(B), on_left=False))
+        return lambda A, out: values.fill(self._lifted(A, centre), out)
 
     def expand(self, A: Points, B: Points, coefficients: Matrix) -> Matrix:
         if sparse.issparse(A) or sparse.issparse(B) or not len(A):
@@ -73,16 +66,18 @@ class RBF(Kernel):
         centre = typical_point(B)
         right = self._lifted(B, centre, on_left=False)
         strips = (self._lifted(A[i : i + STRIP], centre) for i in range(0, len(A), STRIP))
-        return np.concatenate([_sum_of_exponentials(left, right, coefficients) for left in strips])
+        return np.concatenate([Exponentials(left).sums(right, coefficients) for left in strips])
 
     def rough_error(self, A: Matrix, B: Matrix, beta: Vector) -> Vector:
         """Bound the error of `SingleRBF`'s ``expand(A, B, beta)``, for each dense point."""
         centre, sizes = typical_point(B), np.abs(beta)
         a, b = squared_norms(A - centre), squared_norms(B - centre)
-        # An exponent has d + 2 terms, whose sizes add up to at most 2γ(‖a‖² + ‖b‖²). The slope of
-        # exp is at most 1, and the last factor covers exp itself and the sum over a tile.
-        in_exponents = 2 * self.gamma * (a * sizes.sum() + sizes @ b) * (A.shape[1] + 5)
-        return 2.0**-24 * (in_exponents + (TILE_COLUMNS + 20) * sizes.sum()) + 1e-30
+        # An exponent has two terms more than b has coordinates that are not zero, and their sizes
+        # add up to at most 2γ(‖a‖² + ‖b‖²). The slope of exp is at most 1, and the last factor
+        # covers exp itself and the sum over a tile.
+        roundings = sizes * (np.count_nonzero(B - centre, axis=1) + 5)
+        in_exponents = 2 * self.gamma * (a * roundings.sum() + roundings @ b)
+        return 2.0**-24 * (in_exponents + (TILE_ROWS + 20) * sizes.sum()) + 1e-30
 
     def expand_signs(self, A: Matrix, B: Matrix, beta: Vector, bias: float) -> np.ndarray:
         """Return where k(A, B) @ β + b > 0, for dense points, in about half the time of `expand`.
@@ -99,8 +94,8 @@ class RBF(Kernel):
     def expander(self, A: Points) -> Callable[[Points, Matrix], Matrix]:
         if sparse.issparse(A):
             return super().expander(A)
-        left = self._lifted(A, centre := typical_point(A))
-        return lambda B, beta: _sum_of_exponentials(left, self._lifted(B, centre, False), beta)
+        values = Exponentials(self._lifted(A, centre := typical_point(A)))
+        return lambda B, beta: values.sums(self._lifted(B, centre, on_left=False), beta)
 
     def factors(self, points: Matrix) -> tuple[Matrix, Matrix]:
         """Return L and R such that the Gram matrix is exp(LRᵀ), entry by entry."""
@@ -113,23 +108,14 @@ class RBF(Kernel):
         # In about the kernel's width, any data fit single precision. A power of 2 is exact.
         unit = 2.0 ** round(math.log2(self.sigma))
         moved = relative_to(points, centre)
-        moved *= 1 / unit
         rows = np.empty((len(moved), moved.shape[1] + 2), self._dtype)
         factor = 1.0 if on_left else 2 * self.gamma * unit**2
-        rows[:, -1 if on_left else -2] = -0.5 * factor * squared_norms(moved)
+        rows[:, -1 if on_left else -2] = -0.5 * factor / unit**2 * squared_norms(moved)
         rows[:, -2 if on_left else -1] = factor
-        rows[:, :-2] = moved if on_left else factor * moved
+        np.multiply(moved, factor / unit, out=rows[:, :-2])
         return rows
 
-    def _exponents(self, B: Matrix) -> Filler:
-        right = self._lifted(B, centre := typical_point(B), on_left=False).T
-
-        def fill(A: Points, out: Matrix) -> None:
-            np.matmul(self._lifted(A, centre), right, out=out)
-
-        return fill
-
-    def _sparse_exponents(self, B: Points) -> Filler:
+    def _against_sparse(self, B: Points) -> Filler:
         B = relative_to(B, centre := typical_point(B))
         fill_products, right = products_against(2 * self.gamma * B), self.gamma * squared_norms(B)
 
@@ -138,6 +124,7 @@ class RBF(Kernel):
             fill_products(A, out)
             out -= right
             out -= self.gamma * squared_norms(A)[:, None]
+            loops().exp_of_negative(out.reshape(-1))
 
         return fill
 
@@ -149,37 +136,3 @@ class SingleRBF(RBF):
     """`RBF` in single precision, for results that will be checked."""
 
     _dtype = np.float32
-
-
-def _exponentiate(values: Vector) -> None:
-    loops = _loops()
-    (loops.exp_of_negative if values.dtype == np.float64 else loops.rough_exp_of_negative)(values)
-
-
-@cache
-def _loops() -> ModuleType:
-    """Return the compiled loops. They load numba, so not before they are needed."""
-    return import_module("svmtheory.kernels.compiled")
-
-
-_thread_pools = cache(ThreadpoolController)
-
-
-def _sum_of_exponentials(left: Matrix, right: Matrix, coefficients: Matrix) -> Matrix:
-    """Return exp(left·rightᵀ) @ coefficients, by tiles that stay in the processor's cache."""
-    coefficients = coefficients.astype(left.dtype, copy=False)
-    result = np.zeros((len(left), *coefficients.shape[1:]))
-    memory = np.empty(TILE_BYTES // left.itemsize, left.dtype)
-    # Tiles are too small to share out. On a busy machine, threads would wait far longer than work.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        for j in range(0, len(right), TILE_COLUMNS):
-            columns = np.ascontiguousarray(right[j : j + TILE_COLUMNS].T)
-            part = coefficients[j : j + TILE_COLUMNS]
-            height = len(memory) // len(part)
-            for i in range(0, len(left), height):
-                rows = left[i : i + height]
-                values = memory[: len(rows) * len(part)]
-                tile = np.dot(rows, columns, out=values.reshape(len(rows), -1))
-                _exponentiate(values)
-                result[i : i + height] += np.dot(tile, part)
-    return result

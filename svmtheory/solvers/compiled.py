@@ -8,27 +8,39 @@ from typing import Any
 import numpy as np
 
 from svmtheory.arrays import Indices, Matrix, Vector
-from svmtheory.jit import compiled, prefetch
-from svmtheory.kernels.compiled import exp_of_negative
+from svmtheory.jit import by_precision, compiled, inlined, prefetch
+from svmtheory.kernels.compiled import exp_of_products
 from svmtheory.solvers.plain import FLAT, moved
 
 LARGEST_BLOCK = 4096  # A variable's number must fit in the last bits of a `_ticket`.
 INDEX_BITS = LARGEST_BLOCK - 1
-NOBODY = -(2**63)
 AHEAD = 6  # How many turns before its own a row is fetched.
 
 
-@compiled
-def _ticket(score: float, index: int | np.intp) -> int:
+def _double_ticket(score: float, index: Any) -> Any:
     """Return an integer that sorts as `score` does, with `index` in its last bits.
 
     A search for the best index is then a plain maximum, which the compiler can vectorise.
     """
     bits = np.float64(score).view(np.int64)
-    return (bits ^ ((bits >> 63) & ~NOBODY)) & ~INDEX_BITS | index  # type: ignore[return-value]
+    return (bits ^ ((bits >> 63) & (2**63 - 1))) & ~INDEX_BITS | np.int64(index)
 
 
-_moved = compiled(moved)
+def _single_ticket(score: float, index: Any) -> Any:
+    # numba widens the result of each operation to 64 bits, unless it is cut back at once.
+    bits = np.float32(score).view(np.int32)
+    rank = np.int32(bits ^ np.int32(2**31 - 1)) if bits < 0 else bits
+    return np.int32(np.int32(rank & ~INDEX_BITS) | np.int32(index))
+
+
+_ticket, _moved = by_precision(_single_ticket, _double_ticket), compiled(moved)
+
+
+@inlined
+def _bar(barred: Matrix, t: int, beta: Vector, lower: Vector, upper: Vector) -> None:
+    """Note whether variable t can rise, and whether it can fall: 0 if so, and ∞ if not."""
+    barred[0, t] = 0.0 if beta[t] < upper[t] else np.inf
+    barred[1, t] = 0.0 if beta[t] > lower[t] else np.inf
 
 
 @compiled
@@ -36,72 +48,7 @@ def pair_steps(
     K: Matrix, g: Vector, beta: Vector, lower: Vector, upper: Vector, target: float, budget: int
 ) -> int:
     """Run SMO on β and its gradient g until the violation is within `target`; count the steps."""
-    return lazy_pair_steps(K, None, g, beta, lower, upper, target, budget)
-
-
-@compiled
-def lazy_pair_steps(
-    K: Matrix,
-    source: Any,
-    g: Vector,
-    beta: Vector,
-    lower: Vector,
-    upper: Vector,
-    target: float,
-    budget: int,
-) -> int:
-    """Do as `pair_steps` does. Given a `source`, K is only room for `lazy_row` to fill."""
-    assert len(g) <= LARGEST_BLOCK
-    n = len(g)
-    diagonal = np.diag(K).copy() if source is None else np.ones(n)
-    i, step, row_i, row_j = 0, 0.0, diagonal, diagonal
-    for steps in range(budget):
-        # Apply the last step to g, and find the steepest variable i in I_up.
-        best, level = NOBODY, g[i] + step * (row_i[i] - row_j[i])
-        for t in range(n):
-            g[t] += step * (row_i[t] - row_j[t])
-            ticket = _ticket(level - g[t], t)
-            best = max(best, ticket if beta[t] < upper[t] else NOBODY)
-        if best == NOBODY:
-            return steps
-        i = best & INDEX_BITS
-        # Its partner j is the one whose fall would gain most: slope²/curvature.
-        best, g_i, K_ii, row_i = NOBODY, g[i], diagonal[i], lazy_row(K, source, i)
-        for t in range(n):
-            slope = g[t] - g_i
-            ticket = _ticket(slope * slope / max(K_ii + diagonal[t] - 2 * row_i[t], FLAT), t)
-            best = max(best, ticket if (beta[t] > lower[t]) & (slope > target) else NOBODY)
-        if best == NOBODY:
-            return steps
-        j = best & INDEX_BITS
-        row_j = lazy_row(K, source, j)
-        step = (g[j] - g_i) / max(K_ii + diagonal[j] - 2 * row_i[j], FLAT)
-        step = min(step, upper[i] - beta[i], beta[j] - lower[j])
-        beta[i], beta[j] = _moved(beta[i], step, upper[i]), _moved(beta[j], -step, lower[j])
-    return budget
-
-
-@compiled
-def lazy_row(K: Matrix, source: Any, i: int) -> Vector:
-    """Return row i of K, or of the Gaussian matrix exp(left[rows] @ columns), made on first use."""
-    if source is None:
-        return K[i]
-    left, rows, columns, slots = source
-    if slots[i] < 0:
-        slots[-1] += 1  # The last slot in use.
-        slots[i], row, point = slots[-1], K[slots[-1]], left[rows[i]]
-        row[:] = 0
-        for k in range(0, len(point), 4):  # Four columns at a time, for fewer stores.
-            a, b, c, d = point[k], point[k + 1], point[k + 2], point[k + 3]
-            for t in range(len(row)):
-                row[t] += (
-                    a * columns[k, t]
-                    + b * columns[k + 1, t]
-                    + c * columns[k + 2, t]
-                    + d * columns[k + 3, t]
-                )
-        exp_of_negative(row)
-    return K[slots[i]]
+    return lazy_steps(np.array([0, len(g)]), K, None, g, beta, lower, upper, target, budget)
 
 
 @compiled
@@ -119,11 +66,11 @@ def group_steps(
 
     A pair must come from one group, and the groups take turns.
     """
-    return lazy_group_steps(edges, K, None, g, beta, lower, upper, target, budget)
+    return lazy_steps(edges, K, None, g, beta, lower, upper, target, budget)
 
 
 @compiled
-def lazy_group_steps(
+def lazy_steps(
     edges: Indices,
     K: Matrix,
     source: Any,
@@ -134,35 +81,65 @@ def lazy_group_steps(
     target: float,
     budget: int,
 ) -> int:
-    """Do as `group_steps` does, with a `source` of rows as in `lazy_pair_steps`."""
+    """Do as `group_steps` does. Given a `source`, K is only room for `lazy_row` to fill.
+
+    The searches are in the precision of K and g, and β is always in double.
+    """
     assert len(g) <= LARGEST_BLOCK
-    diagonal = np.diag(K).copy() if source is None else np.ones(len(g))
+    n, real = len(g), g.dtype.type
+    diagonal, barred = np.empty(n, g.dtype), np.empty((2, n), g.dtype)
+    for t in range(n):
+        diagonal[t] = K[t, t] if source is None else 1
+        _bar(barred, t, beta, lower, upper)
+    i, step, row_i, row_j, least, flat = 0, real(0), diagonal, diagonal, real(target), real(FLAT)
     n_groups, steps, turn, idle = len(edges) - 1, 0, 0, 0
     while steps < budget and idle < n_groups:
         first, end = edges[turn], edges[turn + 1]
-        turn, idle = (turn + 1) % n_groups, idle + 1
         own = range(np.uintp(first), np.uintp(end))  # Unsigned, so that the loops vectorise.
-        best, level = NOBODY, g[first]
-        for t in own:
-            best = max(best, _ticket(level - g[t], np.intp(t)) if beta[t] < upper[t] else NOBODY)
-        if best == NOBODY:
+        turn, idle = turn + 1 if turn + 1 < n_groups else 0, idle + 1
+        if n_groups > 1:  # The last step changed every group's slopes.
+            for t in range(n):
+                g[t] += step * (row_i[t] - row_j[t])
+            i, step = first, real(0)
+        # Apply any step that is left to g, and find the steepest variable i in I_up.
+        level = g[i] + step * (row_i[i] - row_j[i])
+        best = nobody = _ticket(real(-np.inf), first)
+        for s in own:
+            g[s] += step * (row_i[s] - row_j[s])
+            best = max(best, _ticket(level - g[s] - barred[0, s], s))
+        i, step = best & INDEX_BITS, real(0)
+        if barred[0, i]:
             continue
-        i = best & INDEX_BITS
-        best, g_i, K_ii, row_i = NOBODY, g[i], diagonal[i], lazy_row(K, source, i)
-        for t in own:
-            slope, curvature = g[t] - g_i, max(K_ii + diagonal[t] - 2 * row_i[t], FLAT)
-            ticket = _ticket(slope * slope / curvature, np.intp(t))
-            best = max(best, ticket if (beta[t] > lower[t]) & (slope > target) else NOBODY)
-        if best == NOBODY:
+        # Its partner j is the one whose fall would gain most: slope²/curvature.
+        best, g_i, K_ii, row_i = nobody, g[i], diagonal[i], lazy_row(K, source, i)
+        for s in own:
+            slope, curvature = g[s] - g_i - barred[1, s], K_ii + diagonal[s] - real(2) * row_i[s]
+            ticket = _ticket(slope * slope / max(curvature, flat), s)
+            best = max(best, ticket if slope > least else nobody)
+        if best == nobody:
             continue
         j = best & INDEX_BITS
-        step = (g[j] - g_i) / max(K_ii + diagonal[j] - 2 * row_i[j], FLAT)
-        step, row_j = min(step, upper[i] - beta[i], beta[j] - lower[j]), lazy_row(K, source, j)
-        beta[i], beta[j] = _moved(beta[i], step, upper[i]), _moved(beta[j], -step, lower[j])
-        for s in range(len(g)):
-            g[s] += step * (row_i[s] - row_j[s])
-        steps, idle = steps + 1, 0
+        row_j = lazy_row(K, source, j)
+        length = (g[j] - g_i) / max(K_ii + diagonal[j] - 2 * row_i[j], FLAT)
+        length = min(length, upper[i] - beta[i], beta[j] - lower[j])
+        beta[i], beta[j] = _moved(beta[i], length, upper[i]), _moved(beta[j], -length, lower[j])
+        _bar(barred, i, beta, lower, upper)
+        _bar(barred, j, beta, lower, upper)
+        step, steps, idle = real(length), steps + 1, 0
     return steps
+
+
+@compiled
+def lazy_row(K: Matrix, source: Any, i: int) -> Vector:
+    """Return row i of K, or of the Gaussian matrix exp(left[rows]·pointsᵀ), made on first use."""
+    if source is None:
+        return K[i]
+    (values, columns, starts), rows, panels, slots = source
+    if slots[i] < 0:
+        slots[-1] += 1  # The last slot in use.
+        slots[i], left = slots[-1], (values, columns, starts[rows[i] :])
+        exp_of_products(left, panels, K[slots[i] : slots[i] + 1])
+    return K[slots[i]]
 
 
 @compiled
@@ -171,21 +148,21 @@ def single_steps(
 ) -> int:
     """Do as `pair_steps` does when Σβ is free, so that one variable can move alone."""
     assert len(g) <= LARGEST_BLOCK
-    reach = 1 / np.maximum(np.diag(K), FLAT)
-    i, step = 0, 0.0
+    reach, least = (1 / np.maximum(np.diag(K), FLAT)).astype(g.dtype), g.dtype.type(target / 2)
+    i, step, nobody = 0, g.dtype.type(0), _ticket(g.dtype.type(-np.inf), 0)
     for steps in range(budget):
-        best = NOBODY
+        best = nobody
         for t in range(len(g)):
             g[t] += step * K[i, t]
-            rises = (g[t] < -target / 2) & (beta[t] < upper[t])
-            falls = (g[t] > target / 2) & (beta[t] > lower[t])
+            rises = (g[t] < -least) & (beta[t] < upper[t])
+            falls = (g[t] > least) & (beta[t] > lower[t])
             ticket = _ticket(g[t] * g[t] * reach[t], t)
-            best = max(best, ticket if rises | falls else NOBODY)
-        if best == NOBODY:
+            best = max(best, ticket if rises | falls else nobody)
+        if best == nobody:
             return steps
         i = best & INDEX_BITS
         value = _moved(beta[i], -g[i] * reach[i], upper[i] if g[i] < 0 else lower[i])
-        step, beta[i] = value - beta[i], value
+        step, beta[i] = g.dtype.type(value - beta[i]), value
     return budget
 
 

@@ -11,7 +11,9 @@ import numpy as np
 from svmtheory.arrays import Indices, Matrix, Vector
 from svmtheory.jit import compiled
 from svmtheory.kernels import RBF
-from svmtheory.solvers.compiled import lazy_group_steps, lazy_pair_steps, lazy_row
+from svmtheory.kernels.compiled import in_panels, nonzeros
+from svmtheory.kernels.plain import Rows
+from svmtheory.solvers.compiled import lazy_row, lazy_steps
 from svmtheory.solvers.problem import group_bias, primal_and_dual
 
 ROWS_PER_CALL = 10_000  # Compiled code is deaf to Ctrl-C, so it comes back this often.
@@ -38,8 +40,8 @@ def solve_pairs(
     """
     order, counts = np.argsort(members, kind="stable"), np.bincount(members)
     pairs = np.column_stack(np.triu_indices(len(counts), 1))
-    left, right = (np.pad(F, [(0, 0), (0, -F.shape[1] % 4)]) for F in kernel.factors(points[order]))
-    shared = left, right, np.append(0, np.cumsum(counts)), costs[order], tol, max_iter
+    left, right = kernel.factors(points[order])
+    shared = nonzeros(left), right, np.append(0, np.cumsum(counts)), costs[order], tol, max_iter
     beta, reports = np.zeros((len(left), len(counts) - 1)), np.empty((len(pairs), 5))
     memory = np.empty(4 * counts.max() ** 2)
     batch = 1 + ROWS_PER_CALL // (2 * counts.max())
@@ -52,7 +54,7 @@ def solve_pairs(
 
 @compiled
 def _solve_some(
-    left: Matrix,
+    left: Rows,
     right: Matrix,
     starts: Indices,
     costs: Vector,
@@ -69,7 +71,7 @@ def _solve_some(
         i, j = pairs[p, 0], pairs[p, 1]
         first = starts[i + 1] - starts[i]
         n = first + starts[j + 1] - starts[j]
-        rows, columns = np.empty(n, np.intp), np.empty((right.shape[1], n))
+        rows, points = np.empty(n, np.intp), np.empty((n, right.shape[1]))
         linear, beta, lower, upper = np.zeros(n), np.zeros(n), np.zeros(n), np.zeros(n)
         for s in range(n):
             if s < first:
@@ -80,16 +82,17 @@ def _solve_some(
             if sums is None:
                 linear[s] = -1.0 if s < first else 1.0
             for k in range(right.shape[1]):
-                columns[k, s] = right[rows[s], k]
-        K, source = memory[: n * n].reshape(n, n), (left, rows, columns, np.full(n + 1, -1))
+                points[s, k] = right[rows[s], k]
+        K, source = (
+            memory[: n * n].reshape(n, n),
+            (left, rows, in_panels(points), np.full(n + 1, -1)),
+        )
         budget = min(max_iter, 5000 + 20 * n)
-        if sums is None:
-            report = _solve(None, K, source, linear, beta, lower, upper, tol, budget)
-        else:
+        edges = np.array([0, n]) if sums is None else np.array([0, first, n])
+        if sums is not None:
             _fill(beta[:first], upper[:first], sums[p])
             _fill(beta[first:], lower[first:], -sums[p])
-            edges = np.array([0, first, n])
-            report = _solve(edges, K, source, linear, beta, lower, upper, tol, budget)
+        report = _solve(edges, K, source, linear, beta, lower, upper, tol, budget)
         for s in range(n):
             layout[rows[s], j - 1 if s < first else i] = beta[s]
         for k, value in enumerate(report):
@@ -108,7 +111,7 @@ def _fill(beta: Vector, bounds: Vector, total: float) -> None:
 
 @compiled
 def _solve(
-    edges: Any,
+    edges: Indices,
     K: Matrix,
     source: Any,
     linear: Vector,
@@ -118,7 +121,7 @@ def _solve(
     tol: float,
     budget: int,
 ) -> tuple[float, float, float, float, float]:
-    """Improve a feasible β of any small programme, with one sum or with groups between `edges`.
+    """Improve a feasible β of any small programme, with a sum for each group between `edges`.
 
     Return the biases of the first and last groups, the primal value, the gap and the steps.
     """
@@ -128,15 +131,11 @@ def _solve(
             row, factor = lazy_row(K, source, s), beta[s]
             for t in range(n):
                 g[t] += factor * row[t]
-    bias, ends = np.empty(n), np.array([0, n]) if edges is None else edges
+    bias = np.empty(n)
     for _ in range(4):
-        left = budget - steps
-        if edges is None:
-            steps += lazy_pair_steps(K, source, g, beta, lower, upper, target, left)
-        else:
-            steps += lazy_group_steps(edges, K, source, g, beta, lower, upper, target, left)
-        for k in range(len(ends) - 1):
-            own = slice(ends[k], ends[k + 1])
+        steps += lazy_steps(edges, K, source, g, beta, lower, upper, target, budget - steps)
+        for k in range(len(edges) - 1):
+            own = slice(edges[k], edges[k + 1])
             bias[own] = _group_bias(beta[own], g[own], lower[own], upper[own])
         primal, dual = _primal_and_dual(beta, g, g + bias, linear, lower, upper)
         gap = (primal - dual) / max(abs(primal), abs(dual))

@@ -49,8 +49,10 @@ def descend(
         else:
             block = _choose_block(rising, falling, (low + high) / 2)
             block = block[is_active[block]]
+            # Measured from their middle, the slopes keep their digits in single precision too.
+            slopes = np.where(rising < np.inf, rising, falling) - (low + high) / 2
             steps += _improve_block(
-                problem, beta, gradient, block, goal, min(left, 10_000 + 20 * len(block))
+                problem, beta, slopes, block, goal, min(left, 10_000 + 20 * len(block))
             )
         moved = np.flatnonzero(beta != before)
         if not len(moved):
@@ -100,7 +102,8 @@ def _improve_block(
     K, part = problem.gram.block(block, block), beta[block]
     if not np.isfinite(K.trace()):
         raise ValueError(OVERFLOW)
-    steps = run(K, gradient[block], part, problem.lower[block], problem.upper[block], goal, budget)
+    g = gradient[block].astype(K.dtype)
+    steps = run(K, g, part, problem.lower[block], problem.upper[block], goal, budget)
     beta[block] = part
     return steps
 

@@ -74,8 +74,8 @@ def test_the_exponential():
 
 def test_the_rough_exponential():
     values = np.tile(np.linspace(-60, 1, 200_000, dtype=np.float32), (2, 1))
-    compiled_kernels.rough_exp_of_negative(values[0])
-    plain_kernels.rough_exp_of_negative(values[1])
+    compiled_kernels.exp_of_negative(values[0])
+    plain_kernels.exp_of_negative(values[1])
     assert_allclose(*values, rtol=0, atol=1e-6)
 
 
