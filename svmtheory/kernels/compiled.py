@@ -82,7 +82,8 @@ def nonzeros(matrix: Matrix) -> Rows:
 def exp_of_products(rows: Rows, panels: Matrix, out: Matrix) -> None:
     """Write exp(rows·pointsᵀ) to a contiguous `out`, given the points `in_panels`."""
     n, count = out.shape[1], panels.shape[2]
-    assert len(out) < len(rows[2]) and 0 <= len(panels) * count - n < count
+    assert len(out) < len(rows[2])
+    assert 0 <= len(panels) * count - n < count
     for p in range(len(panels)):
         for i in range(len(out)):
             store(out, i * n + p * count, (i + 1) * n, _exp(_products(rows, i, panels, p)))

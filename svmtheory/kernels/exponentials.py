@@ -34,7 +34,7 @@ class Exponentials:
     def _suits_loops(self, rows: Matrix) -> bool:
         if len(rows) * len(self.points) < MANY_VALUES:
             return False
-        return rows.shape[1] <= FEW_TERMS or 2 * np.count_nonzero(rows) <= rows.size
+        return rows.shape[1] <= FEW_TERMS or 2 * int(np.count_nonzero(rows)) <= rows.size
 
     def _nonzeros(self, rows: Matrix) -> Any:
         assert rows.shape[1] == self.points.shape[1]  # The compiled loops check no index.

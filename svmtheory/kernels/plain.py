@@ -1,13 +1,14 @@
 """What each loop of `compiled.py` computes, in plain NumPy. The tests hold the two equal."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from svmtheory.arrays import Indices, Matrix, Vector
+from svmtheory.arrays import Matrix, Vector
 from svmtheory.lanes import LANE_BYTES
 
 #: The three arrays of a CSR matrix: data, indices and indptr.
-Rows = tuple[Vector, Indices, Indices]
+Rows = tuple[Vector, NDArray[np.integer], NDArray[np.integer]]
 
 
 def exp_of_negative(x: Vector) -> None:

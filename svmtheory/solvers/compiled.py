@@ -91,23 +91,27 @@ def lazy_steps(
     for t in range(n):
         diagonal[t] = K[t, t] if source is None else 1
         _bar(barred, t, beta, lower, upper)
-    i, step, row_i, row_j, least, flat = 0, real(0), diagonal, diagonal, real(target), real(FLAT)
-    n_groups, steps, turn, idle = len(edges) - 1, 0, 0, 0
-    while steps < budget and idle < n_groups:
-        first, end = edges[turn], edges[turn + 1]
-        own = range(np.uintp(first), np.uintp(end))  # Unsigned, so that the loops vectorise.
+    step, row_i, row_j, least, flat = real(0), diagonal, diagonal, real(target), real(FLAT)
+    n_groups, steps, turn, idle = len(edges) - 1, 0, -1, 0
+    # A ticket drops digits, so slopes are measured from each group's last steepest variable. The
+    # first choice of that one may be rough, so a group has two tries before it counts as solved.
+    steepest = edges[:-1].copy()
+    while steps < budget and idle < 2 * n_groups:
         turn, idle = turn + 1 if turn + 1 < n_groups else 0, idle + 1
+        own = range(np.uintp(edges[turn]), np.uintp(edges[turn + 1]))  # Unsigned, to vectorise.
         if n_groups > 1:  # The last step changed every group's slopes.
             for t in range(n):
                 g[t] += step * (row_i[t] - row_j[t])
-            i, step = first, real(0)
+            step = real(0)
         # Apply any step that is left to g, and find the steepest variable i in I_up.
+        i = steepest[turn]
         level = g[i] + step * (row_i[i] - row_j[i])
-        best = nobody = _ticket(real(-np.inf), first)
+        best = nobody = _ticket(real(-np.inf), i)
         for s in own:
             g[s] += step * (row_i[s] - row_j[s])
             best = max(best, _ticket(level - g[s] - barred[0, s], s))
         i, step = best & INDEX_BITS, real(0)
+        steepest[turn] = i
         if barred[0, i]:
             continue
         # Its partner j is the one whose fall would gain most: slope²/curvature.

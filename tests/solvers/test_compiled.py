@@ -48,6 +48,30 @@ def test_smo_takes_the_same_step_and_reaches_the_same_end(name, seed):
         assert (fast != start).any()
 
 
+@pytest.mark.parametrize("name", ["pair_steps", "single_steps", "group_steps"])
+@pytest.mark.parametrize("seed", range(10))
+def test_smo_in_single_precision_ends_near_the_optimum_and_keeps_the_constraints(name, seed):
+    rng = np.random.default_rng(seed)
+    K, linear = RBF(0.5)(rng.normal(size=(150, 5))), rng.normal(size=150)
+    lower, upper = -rng.random(150) * (rng.random(150) < 0.5), 3 * rng.random(150)
+    edges = [np.array([0, 70, 71, 150])] * (name == "group_steps")
+    beta, singles = np.zeros(150), (K.astype(np.float32), linear.astype(np.float32))
+    assert getattr(compiled, name)(*edges, *singles, beta, lower, upper, 1e-5, 10**5) < 10**5
+    assert ((lower <= beta) & (beta <= upper)).all()
+    # In double precision the twin finds no violation of twice the size.
+    assert getattr(plain, name)(*edges, K, K @ beta + linear, beta, lower, upper, 2e-5, 1) == 0
+    if name != "single_steps":
+        assert_allclose(np.add.reduceat(beta, edges[0][:-1] if edges else [0]), 0, atol=1e-13)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("bound", [-1.0, 1.0])
+def test_smo_takes_no_step_when_all_are_at_the_same_bound(bound, dtype):
+    K, g, beta = np.eye(5, dtype=dtype), np.arange(5, dtype=dtype), np.full(5, bound)
+    assert compiled.pair_steps(K, g, beta, -np.ones(5), np.ones(5), 1e-3, 9) == 0
+    assert (beta == bound).all()
+
+
 @pytest.mark.parametrize("loop", [compiled.pair_steps, compiled.single_steps])
 def test_a_block_too_large_for_its_tickets_is_refused(loop):
     n = compiled.LARGEST_BLOCK + 1
@@ -77,6 +101,32 @@ def test_the_rough_exponential():
     compiled_kernels.exp_of_negative(values[0])
     plain_kernels.exp_of_negative(values[1])
     assert_allclose(*values, rtol=0, atol=1e-6)
+
+
+@pytest.mark.parametrize(("dtype", "accuracy"), [(np.float32, 3e-6), (np.float64, 1e-14)])
+@pytest.mark.parametrize("n_points", [1, 31, 32, 33, 64, 65, 200])
+def test_the_loops_over_panels(n_points, dtype, accuracy):
+    rng = np.random.default_rng(n_points)
+    rows = (rng.random((9, 5)) * (rng.random((9, 5)) < 0.5)).astype(dtype)
+    rows[3] = 0
+    points, factors = -rng.random((n_points, 5), dtype), rng.random(9, dtype)
+    expected = np.exp(rows.astype(float) @ points.T)
+    assert_array_equal(compiled_kernels.in_panels(points), plain_kernels.in_panels(points))
+    for fast, slow in zip(
+        compiled_kernels.nonzeros(rows), plain_kernels.nonzeros(rows), strict=True
+    ):
+        assert_array_equal(fast, slow)
+    for module in (compiled_kernels, plain_kernels):
+        arguments, memory = (
+            (module.nonzeros(rows), module.in_panels(points)),
+            np.zeros((80, n_points), dtype),
+        )
+        module.exp_of_products(*arguments, memory[1:10])
+        assert_allclose(memory[1:10], expected, rtol=accuracy)
+        assert not memory[0].any()
+        assert not memory[10:].any()
+        sums = module.sum_of_exps(*arguments, factors)
+        assert_allclose(sums[:n_points], factors @ expected, rtol=accuracy)
 
 
 def test_the_sparse_product():
