@@ -13,20 +13,22 @@ from sklearn.utils.multiclass import check_classification_targets
 from svmtheory.arrays import Indices, Labels, Matrix, Points
 from svmtheory.models.base import KernelEstimator
 from svmtheory.models.fitting import Fit, TrainingSet
-from svmtheory.validation import require_non_negative
+from svmtheory.validation import require_cost, require_non_negative
 
 #: The class number of a row that belongs to no class.
 NO_CLASS = -1
 
 
 class KernelClassifier(ClassifierMixin, KernelEstimator):
-    """A classifier. A subclass writes `_learn_classes` and `_class_scores`."""
+    """A classifier. A subclass writes `_learn_classes`, and may replace `_class_scores`."""
 
     class_weight: dict[Any, float] | str | None
     classes_: Labels
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
+        if hasattr(self, "C"):
+            require_cost(C=self.C)
         if isinstance(self.class_weight, dict):
             for weight in self.class_weight.values():
                 require_non_negative(class_weight=weight)
@@ -37,7 +39,7 @@ class KernelClassifier(ClassifierMixin, KernelEstimator):
 
     def _class_scores(self, points: Points) -> Matrix:
         """Return the `decision_function` of points that have been checked."""
-        raise NotImplementedError
+        return self._function_(points)
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to X, of shape (n_samples, n_features), and labels y, of shape (n_samples,).

@@ -68,7 +68,6 @@ def fit_twice(
 
 def check_refit_parameters(model: Any) -> None:
     """Raise an error that names a bad parameter of `fit_twice`."""
-    require_cost(C=model.C)
     if model.C_refit is None or isinstance(model.C_refit, str):
         require_choice(["auto", None], C_refit=model.C_refit)
     else:

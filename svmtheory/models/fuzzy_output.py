@@ -19,7 +19,6 @@ from svmtheory.solvers.gram import Gram
 from svmtheory.validation import (
     require_between,
     require_choice,
-    require_cost,
     require_count,
     require_non_negative,
     require_positive,
@@ -159,7 +158,6 @@ class FuzzyOutputSVC(KernelClassifier):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require_cost(C=self.C)
         require_positive(steepness=self.steepness)
         require_between(0, 1, "right", coverage=self.coverage)
         if self.threshold is not None:

@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import validate_data
 
-from svmtheory.arrays import Matrix, Points
+from svmtheory.arrays import Points
 from svmtheory.kernels import Kernel, Linear
 from svmtheory.models.classifier import KernelClassifier
 from svmtheory.models.fitting import Fit, TrainingSet, joint_report
@@ -17,7 +17,7 @@ from svmtheory.solvers.gram import KernelGram
 from svmtheory.solvers.linear import LinearProblem, LinearSolution
 from svmtheory.solvers.linear_newton import newton_descent
 from svmtheory.solvers.problem import QuadraticProgram
-from svmtheory.validation import require_choice, require_cost, require_moderate, require_positive
+from svmtheory.validation import require_choice, require_moderate, require_positive
 
 POWERS = {"hinge": 1, "squared_hinge": 2}
 FEW_COLUMNS = 200  # With no more, a Newton step costs only a few passes over the rows.
@@ -121,7 +121,6 @@ class LinearSVC(KernelClassifier):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require_cost(C=self.C)
         require_choice(POWERS, loss=self.loss)
         require_choice(["auto", True, False], dual=self.dual)
         require_choice([True, False], fit_intercept=self.fit_intercept)
@@ -165,6 +164,3 @@ class LinearSVC(KernelClassifier):
         else:
             return coordinate_descent(problem, rng, tol=tol, max_iter=max_iter)
         return newton_descent(problem, start, tol=tol, max_iter=max_iter)
-
-    def _class_scores(self, points: Points) -> Matrix:
-        return self._function_(points)

@@ -73,6 +73,7 @@ class NearestPlaneClassifier(PairwiseClassifier):
     def _name_parts(self, function: Expansion) -> dict[str, Any]:
         # The points span the others, and are not support vectors in the sense of a margin.
         parts = function.attributes()
+        parts.pop("n_support_", None)
         if parts.pop("support_", None) is not None:
             parts["basis_"] = parts.pop("support_vectors_")
         return parts

@@ -13,7 +13,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from svmtheory.arrays import Indices, Labels, Matrix, Points, Vector
+from svmtheory.arrays import Indices, Labels, Matrix, Vector
 from svmtheory.kernels import Kernel
 from svmtheory.models.base import KernelLike
 from svmtheory.models.classifier import KernelClassifier
@@ -27,7 +27,6 @@ from svmtheory.solvers.hard_margin import squared_spread, without_slack
 from svmtheory.solvers.nystroem import NystroemFeatures
 from svmtheory.validation import (
     read_targets,
-    require_cost,
     require_count,
     require_size,
     row_weights,
@@ -128,7 +127,6 @@ class NystroemSVC(KernelClassifier):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require_cost(C=self.C)
         require_count(n_components=self.n_components)
         if not isinstance(self.verbose, bool | np.bool_):
             require_count(0, verbose=self.verbose)
@@ -226,9 +224,6 @@ class NystroemSVC(KernelClassifier):
     def _name_parts(self, function: Expansion) -> dict[str, Any]:
         names = {"support_": "component_indices_", "support_vectors_": "components_"}
         return {names.get(name, name): part for name, part in function.attributes().items()}
-
-    def _class_scores(self, points: Points) -> Matrix:
-        return self._function_(points)
 
     def decision_function(self, X: ArrayLike) -> Matrix:
         """Return f(x), as a Dask array if X is one.

@@ -42,6 +42,8 @@ class PairedExpansion(Expansion):
 
     def attributes(self) -> dict[str, Any]:
         parts, M = super().attributes(), len(self.counts)
+        if self.beta is not None:
+            parts["n_support_"] = self.counts
         if self.w is None and self.kernel and self.kernel.is_linear and self.bias.ndim == 1:
             own, other = np.meshgrid(np.repeat(np.arange(M), self.counts), np.arange(M - 1))
             i, j = np.minimum(own, other), np.maximum(own, other + 1)

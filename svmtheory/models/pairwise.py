@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 from svmtheory.arrays import Indices, Matrix, Points
 from svmtheory.models.classifier import NO_CLASS, KernelClassifier
 from svmtheory.models.fitting import Fit, TrainingSet
-from svmtheory.models.one_vs_one import PairedExpansion, Pairs, each_pair, join_pairs
+from svmtheory.models.one_vs_one import Pairs, each_pair, join_pairs
 from svmtheory.models.voting import class_pairs, vote_scores
-from svmtheory.solvers.expansion import Expansion
 from svmtheory.solvers.gram import Gram
 
 BATCH_ENTRIES = 2**19  # The most pairwise decisions that a prediction holds at once.
@@ -36,12 +35,6 @@ class PairwiseClassifier(KernelClassifier):
     def _learn_pairs(self, data: TrainingSet, members: Indices) -> Fit:
         self._require_room(data.gram, np.sort(np.bincount(members[members != NO_CLASS]))[-2:].sum())
         return join_pairs(data, members, map(self._fit_pair, each_pair(data, members)))
-
-    def _name_parts(self, function: Expansion) -> dict[str, Any]:
-        has_counts = isinstance(function, PairedExpansion) and function.beta is not None
-        return function.attributes() | (
-            {"n_support_": vars(function)["counts"]} if has_counts else {}
-        )
 
     def _fitted_copy(self, fit: Fit, facts: dict[str, Any]) -> Self:
         # The pairs' models are built later, with the parameters as they are now.

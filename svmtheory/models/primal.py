@@ -22,7 +22,7 @@ from svmtheory.solvers.newton import (
     solve_primal,
 )
 from svmtheory.solvers.spaces import FeatureSpace, KernelSpace
-from svmtheory.validation import require_cost, require_positive, require_size
+from svmtheory.validation import require_positive, require_size
 
 MAX_KERNEL_ROWS = 10_000
 
@@ -133,7 +133,6 @@ class PrimalSVC(PairwiseClassifier):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require_cost(C=self.C)
         require_positive(h=self.h)
 
     def _require_room(self, gram: Gram, n_rows: int) -> None:

@@ -16,7 +16,7 @@ from svmtheory.solvers.cccp import EXACT_ROWS, ramp_objective, solve_ramp, tange
 from svmtheory.solvers.gram import Gram
 from svmtheory.solvers.majorise import Descent
 from svmtheory.solvers.newton import Iterate, PrimalProblem, certify_primal, solve_primal
-from svmtheory.validation import require_between, require_cost, require_count
+from svmtheory.validation import require_between, require_count
 
 #: A random start is the fit to this many points of each class: few enough to miss the outliers.
 POINTS_PER_START = 5
@@ -114,7 +114,6 @@ class RampSVC(PairwiseClassifier):
         require_between(0, 0.5, "right", h=self.h)
         require_between(-np.inf, 0, "right", s=self.s)
         super()._check_parameters()
-        require_cost(C=self.C)
         require_count(n_init=self.n_init)
 
     def _require_room(self, gram: Gram, n_rows: int) -> None:

@@ -24,7 +24,6 @@ from svmtheory.solvers.smooth import SmoothSolution, minimise_smooth
 from svmtheory.validation import (
     require_between,
     require_choice,
-    require_cost,
     require_count,
     require_non_negative,
     require_positive,
@@ -167,7 +166,6 @@ class SemiSupervisedSVC(PairwiseClassifier):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require_cost(C=self.C)
         require_non_negative(C_unlabeled=self.C_unlabeled)
         require_between(1, np.inf, "left", k=self.k)
         require_choice(["spline", "gaussian"], surrogate=self.surrogate)

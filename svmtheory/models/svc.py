@@ -17,7 +17,7 @@ from svmtheory.solvers.dual import MAX_ITER
 from svmtheory.solvers.expansion import Expansion
 from svmtheory.solvers.gram import Gram
 from svmtheory.solvers.problem import DualSolution, QuadraticProgram
-from svmtheory.validation import require_choice, require_cost
+from svmtheory.validation import require_choice
 
 #: One compiled loop solves the pairs of so many classes under the RBF kernel, if no class has over
 #: so many rows, or so many numbers.
@@ -232,10 +232,6 @@ class SVC(HingeClassifier):
         self.decision_function_shape = decision_function_shape
         self.break_ties = break_ties
         self.random_state = random_state
-
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        require_cost(C=self.C)
 
     def _fit_pair(self, pair: TrainingSet) -> Fit:
         problem = soft_margin_dual(pair.gram, pair.y, pair.costs(self.C))

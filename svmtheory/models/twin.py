@@ -25,7 +25,6 @@ from svmtheory.solvers.hard_margin import NotSeparableError
 from svmtheory.solvers.problem import DualSolution, QuadraticProgram
 from svmtheory.validation import (
     require_choice,
-    require_cost,
     require_count,
     require_positive,
     require_rule_or,
@@ -280,10 +279,6 @@ class TwinSVC(NearestPlaneClassifier):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        require_cost(C=self.C)
-
     def _fit_planes(self, pair: TrainingSet, rows: Matrix, ridge: float) -> Planes:
         ones = np.ones(len(rows))
         return twin_planes(self, pair, rows, ridge, omega=ones, r=ones, is_boundary=ones > 0)
@@ -352,7 +347,6 @@ class WeightedTwinSVC(NearestPlaneClassifier):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require_cost(C=self.C)
         require_count(n_neighbors=self.n_neighbors, n_boundary=self.n_boundary)
 
     def _fit_planes(self, pair: TrainingSet, rows: Matrix, ridge: float) -> Planes:
@@ -434,7 +428,6 @@ class RobustTwinSVC(NearestPlaneClassifier):
 
     def _check_parameters(self) -> None:
         super()._check_parameters()
-        require_cost(C=self.C)
         require_count(n_neighbors=self.n_neighbors, n_boundary=self.n_boundary)
         require_choice(["degree", "affinity", "unit"], margin=self.margin)
         require_rule_or(require_positive, ["scale"], heat=self.heat)

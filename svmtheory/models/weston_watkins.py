@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from svmtheory.arrays import Matrix, Points
+from svmtheory.arrays import Matrix
 from svmtheory.models.base import KernelLike
 from svmtheory.models.classifier import KernelClassifier
 from svmtheory.models.fitting import Fit, TrainingSet, larger_classifiers
@@ -16,7 +16,7 @@ from svmtheory.solvers.joint import (
     solve_joint_dual,
     solve_joint_primal,
 )
-from svmtheory.validation import require_cost, require_size
+from svmtheory.validation import require_size
 
 # These keep a fit under a minute, and its memory under a gigabyte.
 DUAL_LIMIT = 4000
@@ -92,10 +92,6 @@ class WestonWatkinsSVC(KernelClassifier):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _check_parameters(self) -> None:
-        super()._check_parameters()
-        require_cost(C=self.C)
-
     @np.errstate(over="ignore", invalid="ignore")  # Overflow is reported as an error instead.
     def _learn_classes(self, data: TrainingSet) -> Fit:
         gram, M = data.gram, len(data.classes)
@@ -119,9 +115,6 @@ class WestonWatkinsSVC(KernelClassifier):
         attributes = {"objective_": found.certificate.primal, "duality_gap_": found.certificate.gap}
         f = gram.expansion(found.beta[:, kept], found.biases[kept], w)
         return Fit(f, attributes).adding(n_iter_=found.n_iter)
-
-    def _class_scores(self, points: Points) -> Matrix:
-        return self._function_(points)
 
 
 def _features_for_primal(gram: Gram, n_constraints: int) -> Matrix | None:
