@@ -9,7 +9,6 @@ import numpy as np
 from svmtheory.arrays import Indices, Labels, Vector
 from svmtheory.solvers.expansion import Expansion
 from svmtheory.solvers.gram import Gram
-from svmtheory.solvers.problem import DualSolution
 
 
 @dataclass(frozen=True)
@@ -54,14 +53,9 @@ class Fit:
     doubt: str = ""
 
     @classmethod
-    def of_dual(cls, function: Expansion, solution: DualSolution, **attributes: Any) -> Self:
-        """Return a fit that reports a solution's objective, gap and steps."""
-        report = {
-            "objective_": solution.certificate.primal,
-            "duality_gap_": solution.certificate.gap,
-            "n_iter_": solution.n_iter,
-        }
-        return cls(function, report | attributes)
+    def of_dual(cls, function: Expansion, solution: Any, **attributes: Any) -> Self:
+        """Return a fit that reports a solution's `certificate` and `n_iter`."""
+        return cls(function, joint_report([solution]) | attributes)
 
     def adding(self, **attributes: Any) -> Self:
         """Return the fit with further attributes."""
@@ -76,8 +70,8 @@ def joint_report(solutions: Sequence[Any]) -> dict[str, Any]:
     """Return the total objective of separate problems, their largest gap, and the most steps."""
     return {
         "objective_": sum(solution.certificate.primal for solution in solutions),
-        "duality_gap_": max(solution.certificate.gap for solution in solutions),
-        "n_iter_": max(solution.n_iter for solution in solutions),
+        "duality_gap_": max((solution.certificate.gap for solution in solutions), default=0.0),
+        "n_iter_": max((solution.n_iter for solution in solutions), default=0),
     }
 
 

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from svmtheory.arrays import Labels, Matrix, Points, Vector, fingerprints
 from svmtheory.models.base import KernelLike
 from svmtheory.models.classifier import KernelClassifier
-from svmtheory.models.fitting import Fit, TrainingSet
+from svmtheory.models.fitting import Fit, TrainingSet, joint_report
 from svmtheory.models.svc import soft_margin_dual
 from svmtheory.models.voting import pair_code, worst_decisions
 from svmtheory.solvers.dual import MAX_ITER
@@ -224,25 +224,21 @@ class FuzzyOutputSVC(KernelClassifier):
         code = self._code(len(data.classes))
         # The total cost nC is kept, so that fewer rows do not make a more regularised SVM.
         costs = np.where(used, data.costs(self.C / np.average(used, weights=data.row_weight)), 0.0)
-        beta, bias, found = np.zeros((len(gram), len(code))), np.zeros(len(code)), {}
+        beta, bias = np.zeros((len(gram), len(code))), np.zeros(len(code))
+        w = None if gram.features is None else np.zeros((gram.features.shape[1], len(code)))
+        steps, solutions = np.zeros(len(code), dtype=int), []
         for m, signs in enumerate(code[:, data.y]):
             if len(np.unique(signs[used & (signs != 0)])) < 2:  # A fold can hold a whole class.
                 bias[m] = np.sign(signs[used].sum())
                 continue
             rows = np.flatnonzero(signs)
             part = gram if signs.all() else gram.subset(rows)
-            found[m] = self._solve(soft_margin_dual(part, signs[rows], costs[rows]))
-            beta[rows, m], bias[m] = found[m].beta, found[m].bias
-        w = None
-        if gram.features is not None:
-            zero = np.zeros(gram.features.shape[1])
-            w = np.array([found[m].weights if m in found else zero for m in range(len(code))]).T
-        attributes = {
-            "n_iter_": np.array([found[m].n_iter if m in found else 0 for m in range(len(code))]),
-            "objective_": sum(solution.certificate.primal for solution in found.values()),
-            "duality_gap_": max((each.certificate.gap for each in found.values()), default=0.0),
-        }
-        return Fit(gram.expansion(beta, bias, w), attributes)
+            found = self._solve(soft_margin_dual(part, signs[rows], costs[rows]))
+            beta[rows, m], bias[m], steps[m] = found.beta, found.bias, found.n_iter
+            if w is not None:
+                w[:, m] = found.weights
+            solutions.append(found)
+        return Fit(gram.expansion(beta, bias, w), joint_report(solutions) | {"n_iter_": steps})
 
     def _scores(self, f: Matrix, M: int) -> Matrix:
         """Turn the SVMs' outputs into a score for each class, even when there are only two."""

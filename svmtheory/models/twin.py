@@ -15,14 +15,14 @@ from scipy.linalg import solve_triangular
 from svmtheory.arrays import Matrix, Points, Vector, distinct_rows
 from svmtheory.kernels import Linear
 from svmtheory.models.base import KernelLike
-from svmtheory.models.fitting import TrainingSet
+from svmtheory.models.fitting import TrainingSet, joint_report
 from svmtheory.models.nearest_plane import NearestPlaneClassifier, Planes
 from svmtheory.models.neighbours import degrees, facing_points, heat_weights, neighbour_edges
 from svmtheory.models.planes import longest_direction, suits_woodbury, whiten, woodbury
 from svmtheory.solvers.dual import MAX_ITER, solve_dual
 from svmtheory.solvers.gram import DenseGram, Gram, KernelGram
 from svmtheory.solvers.hard_margin import NotSeparableError
-from svmtheory.solvers.problem import DualSolution, QuadraticProgram
+from svmtheory.solvers.problem import QuadraticProgram
 from svmtheory.validation import (
     require_choice,
     require_count,
@@ -80,17 +80,11 @@ def twin_planes(
         alpha[other] = solution.beta
         solutions.append(solution)
     by_row = {"weights_": omega, "margins_": r, "boundary_": is_boundary, "alpha_": alpha}
-    return np.array(planes), by_row | _report(solutions)
-
-
-def _report(solutions: list[DualSolution]) -> dict[str, Any]:
-    objectives = np.array([solution.certificate.primal for solution in solutions])
-    return {
-        "plane_objectives_": objectives,
-        "objective_": float(objectives.sum()),
-        "duality_gap_": max(solution.certificate.gap for solution in solutions),
+    report = joint_report(solutions) | {
+        "plane_objectives_": np.array([solution.certificate.primal for solution in solutions]),
         "n_iter_": sum(solution.n_iter for solution in solutions),
     }
+    return np.array(planes), by_row | report
 
 
 def from_graphs(

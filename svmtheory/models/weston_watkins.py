@@ -112,9 +112,7 @@ class WestonWatkinsSVC(KernelClassifier):
         found = solve(self.C)[0] if np.inf > self.C else without_slack(solve, squared_spread(gram))
         kept = 1 if M == 2 else slice(None)
         w = None if found.w is None else found.w[:, kept]
-        attributes = {"objective_": found.certificate.primal, "duality_gap_": found.certificate.gap}
-        f = gram.expansion(found.beta[:, kept], found.biases[kept], w)
-        return Fit(f, attributes).adding(n_iter_=found.n_iter)
+        return Fit.of_dual(gram.expansion(found.beta[:, kept], found.biases[kept], w), found)
 
 
 def _features_for_primal(gram: Gram, n_constraints: int) -> Matrix | None:
