@@ -169,15 +169,13 @@ class FuzzyOutputSVC(KernelClassifier):
     def _learn_classes(self, data: TrainingSet) -> Fit:
         gram, n = data.gram.cached(), len(data.y)
         if self.threshold is not None:
-            fit = self._fit_machines(gram, data, np.ones(n, dtype=bool))
+            fit = self._fit_svms(gram, data, np.ones(n, dtype=bool))
             return fit.adding(threshold_=self.threshold, held_out_margins_=np.empty(0))
-        fold, ties = (
-            check_random_state(self.random_state).permutation(n) % self.n_folds,
-            _tie_breaks(gram.inputs),
-        )
+        fold = check_random_state(self.random_state).permutation(n) % self.n_folds
+        ties = _tie_breaks(gram.inputs)
         rows, sums, margins, passes = [], [], [], []
         for k in range(min(self.n_folds, n) if self.refit else 1):
-            fit = self._fit_machines(gram, data, fold != k)
+            fit = self._fit_svms(gram, data, fold != k)
             f = gram.values(fit.function)
             margin = decision_margin(self._scores(f, len(data.classes))) + ties
             rows.append(np.flatnonzero(fold == k))
@@ -188,11 +186,9 @@ class FuzzyOutputSVC(KernelClassifier):
                 break
         threshold, held_out = self._threshold_for(np.concatenate(margins)), np.concatenate(rows)
         if self.refit:
-            fit = self._fit_machines(gram, data, np.ones(n, dtype=bool))
-            f, are_fair = (
-                gram.values(fit.function)[held_out],
-                self._side_of_coverage(np.concatenate(passes)) >= 0,
-            )
+            fit = self._fit_svms(gram, data, np.ones(n, dtype=bool))
+            f = gram.values(fit.function)[held_out]
+            are_fair = self._side_of_coverage(np.concatenate(passes)) >= 0
             if np.vstack(sums).std(axis=0).max() < f.std(axis=0).max() / 2:
                 # The kernel hardly reaches new points, so their outputs are mostly the biases.
                 f, are_fair = np.vstack(sums) + fit.function.bias, True
@@ -220,7 +216,7 @@ class FuzzyOutputSVC(KernelClassifier):
             return np.array([[-1.0, 1.0]])
         return 2 * np.eye(M) - 1 if self.scheme == "ovr" else pair_code(M)
 
-    def _fit_machines(self, gram: Gram, data: TrainingSet, used: np.ndarray) -> Fit:
+    def _fit_svms(self, gram: Gram, data: TrainingSet, used: np.ndarray) -> Fit:
         code = self._code(len(data.classes))
         # The total cost nC is kept, so that fewer rows do not make a more regularised SVM.
         costs = np.where(used, data.costs(self.C / np.average(used, weights=data.row_weight)), 0.0)

@@ -1,5 +1,6 @@
 """The linear SVM for many rows or many columns, with LIBLINEAR's objective."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ from svmtheory.arrays import Points
 from svmtheory.kernels import Kernel, Linear
 from svmtheory.models.classifier import KernelClassifier
 from svmtheory.models.fitting import Fit, TrainingSet, joint_report
+from svmtheory.models.svc import soft_margin_dual
 from svmtheory.solvers.coordinate import coordinate_descent
 from svmtheory.solvers.dual import solve_dual
 from svmtheory.solvers.gram import KernelGram
 from svmtheory.solvers.linear import LinearProblem, LinearSolution
 from svmtheory.solvers.linear_newton import newton_descent
-from svmtheory.solvers.problem import QuadraticProgram
 from svmtheory.validation import require_choice, require_moderate, require_positive
 
 POWERS = {"hinge": 1, "squared_hinge": 2}
@@ -29,11 +30,9 @@ def hard_margin(problem: LinearProblem, tol: float) -> LinearSolution:
     X, y = problem.X, problem.y
     parts = [X, np.full((len(y), 1), problem.constant)]
     rows = sparse.hstack(parts, format="csr") if sparse.issparse(X) else np.hstack(parts)
-    lower, upper = np.where(y > 0, 0, -np.inf), np.where(y > 0, np.inf, 0)
-    dual = QuadraticProgram(
-        KernelGram(Linear(), require_moderate(rows)), -y, lower, upper, total=None
-    )
-    found = solve_dual(dual, tol=tol)
+    gram = KernelGram(Linear(), require_moderate(rows))
+    # The bias is one of the weights, so the dual has no equality.
+    found = solve_dual(replace(soft_margin_dual(gram, y, problem.C), total=None), tol=tol)
     w = found.beta @ rows if found.weights is None else found.weights
     return LinearSolution(w, y * found.beta, found.certificate, found.n_iter)
 

@@ -63,6 +63,16 @@ def largest_nu(one: Any, other: Any) -> Any:
     return 2 * np.minimum(one, other) / (one + other)
 
 
+def _middle_and_half_width(above: Any, below: Any) -> tuple[Any, Any]:
+    """Return b and ρ, given the biases b + ρ and b − ρ; or b and ε likewise."""
+    return (above + below) / 2, (above - below) / 2
+
+
+def _as_svc(nu: Any, rho: Any, primal: Any, weight: Any) -> dict[str, Any]:
+    """Return the attributes of f/ρ, the solution of `SVC` with C = 1/ρ, for this total weight."""
+    return {"nu_": nu, "C_": 1 / rho, "objective_": (primal + nu * weight * rho) / rho**2}
+
+
 def _require_share(**values: Any) -> None:
     require_between(0, 1, "right", **values)
 
@@ -169,33 +179,29 @@ class NuSVC(HingeClassifier):
         i, j = np.triu_indices(len(weights), 1)
         largest = largest_nu(weights[i], weights[j])
         nu = np.minimum(USUAL_NU if is_auto else self.nu, largest)
-        total = nu * (weights[i] + weights[j])
+        weight = weights[i] + weights[j]
+        total = nu * weight
         beta, (b_i, b_j, primal, gap, steps) = self._run_pairs(data, data.row_weight, total / 2)
+        b, rho = _middle_and_half_width(b_j, b_i)
         # As in `_fit_pair`, which takes the pairs that are given an infinite gap here.
-        is_kept = (b_j > b_i) & (-primal > ROUNDING * total**2) & ~(is_auto & (largest <= USUAL_NU))
-        rho = np.where(is_kept, (b_j - b_i) / 2, 1.0)
+        is_kept = (rho > 0) & (-primal > ROUNDING * total**2) & ~(is_auto & (largest <= USUAL_NU))
+        rho = np.where(is_kept, rho, 1.0)
         by_class = np.empty((len(weights), len(weights) - 1))
         by_class[i, j - 1] = by_class[j, i] = rho
-        attributes = {
-            "objective_": (primal + total * rho) / rho**2,
-            "duality_gap_": np.where(is_kept, gap, np.inf),
-            "n_iter_": steps,
-            "nu_": nu,
-            "C_": 1 / rho,
-        }
-        return beta / by_class[data.y], (b_i + b_j) / 2 / rho, attributes
+        report = {"duality_gap_": np.where(is_kept, gap, np.inf), "n_iter_": steps}
+        return beta / by_class[data.y], b / rho, report | _as_svc(nu, rho, primal, weight)
 
     def _fit_at_nu(self, pair: TrainingSet, nu: float, max_iter: int) -> Fit | None:
         """Return f/ρ, or None if there is no margin."""
         problem = nu_margin_dual(pair.gram, pair.y, pair.row_weight, nu)
         found = solve_dual(problem, tol=self.tol, max_iter=max_iter)
-        b, rho = found.bias.mean(), float(found.bias[0] - found.bias[1]) / 2
+        b, rho = _middle_and_half_width(*found.bias.tolist())
         if rho <= 0 or -found.certificate.dual <= found.certificate.rounding:  # That is, ½‖w‖².
             return None
         w = None if found.weights is None else found.weights / rho
         scaled = replace(found, beta=found.beta / rho, bias=b / rho, weights=w)
-        objective = (found.certificate.primal + nu * pair.row_weight.sum() * rho) / rho**2
-        return soft_margin_fit(pair.gram, scaled).adding(nu_=nu, C_=1 / rho, objective_=objective)
+        attributes = _as_svc(nu, rho, found.certificate.primal, pair.row_weight.sum())
+        return soft_margin_fit(pair.gram, scaled).adding(**attributes)
 
     def _fit_at_cost(self, pair: TrainingSet, C: float) -> Fit:
         found = self._solve(soft_margin_dual(pair.gram, pair.y, pair.costs(C)))
@@ -293,7 +299,7 @@ class NuSVR(TubeRegressor):
         half_range = np.ptp(y[costs > 0]) / 2
         for nu in (USUAL_NU, 1.0) if isinstance(self.nu, str) else (self.nu,):
             found = self._solve(nu_tube_dual(gram, y, costs, nu))
-            b, epsilon = float(found.bias.mean()), float(found.bias[0] - found.bias[1]) / 2
+            b, epsilon = _middle_and_half_width(*found.bias.tolist())
             if nu == 1 or epsilon <= 0.999 * half_range or not (half_range and found.converged):
                 return replace(found, bias=b), {"nu_": nu, "epsilon_": unit * max(epsilon, 0.0)}
         raise ValueError(
