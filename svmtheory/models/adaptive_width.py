@@ -53,7 +53,7 @@ def has_gaps(rows: Points, shares: Vector, kernel: RBF) -> bool:
 def _inner_shares(rows: Points, shares: Vector, nu: float) -> Vector:
     """Return the shares without the ν, or half, that is farthest out and may be outliers."""
     gram, _ = KernelGram(Linear(), rows).centred()
-    distances = squared_distances(gram, gram.diagonal(), shares)
+    distances = squared_distances(gram, shares)
     limit = _quantile(distances, max(1 - nu, 0.5), shares)
     inner = shares * (distances <= limit)
     return inner / inner.sum()
@@ -105,7 +105,7 @@ def adaptive_width(X: Points, sample_weight: Vector, nu: float, without_gaps: fl
 
 def _multipliers(kernel: RBF, rows: Points, shares: Vector, nu: float) -> Vector:
     caps = shares / (nu * shares.sum())
-    problem = ball_problem(KernelGram(kernel, rows), np.ones(len(shares)), caps)
+    problem = ball_problem(KernelGram(kernel, rows), caps)
     return solve_dual(problem, tol=1e-5).beta
 
 
@@ -114,7 +114,7 @@ def _held_out_slack(kernel: RBF, rows: Points, shares: Vector, nu: float) -> Vec
     fold, slack = np.random.default_rng(0).permutation(len(shares)) % FOLDS, np.empty(len(shares))
     for k in np.unique(fold):
         beta = _multipliers(kernel, rows, shares * (fold != k), nu)
-        distances = squared_distances(KernelGram(kernel, rows), np.ones(len(shares)), beta)
+        distances = squared_distances(KernelGram(kernel, rows), beta)
         slack[fold == k] = distances[fold == k] - distances[beta > 0].min()
     return slack
 

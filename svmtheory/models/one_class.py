@@ -44,8 +44,8 @@ class _HingeDetector(Detector):
         # Free support vectors are on the boundary, though the solver leaves them either side of it.
         free = (region.beta > 0) & (region.beta < 0.999 * caps)
         level = region.scores[free].min(initial=level) - allowance
-        objective = float(region.penalty - region.level + caps @ region.slack)
-        return region, level, {"objective_": objective, "n_iter_": region.solution.n_iter}, ""
+        attributes = {"objective_": region.objective(caps), "n_iter_": region.solution.n_iter}
+        return region, level, attributes, ""
 
 
 class OneClassSVM(_HingeDetector):

@@ -44,6 +44,10 @@ class Region:
     def slack(self) -> Vector:
         return np.maximum(self.level - self.scores, 0)
 
+    def objective(self, caps: Vector, loss: Callable[[Vector], Vector] = lambda xi: xi) -> float:
+        """Return penalty − level + Σ capᵢ loss(ξᵢ)."""
+        return float(self.penalty - self.level + caps @ loss(self.slack))
+
 
 def best_levels(scores: Vector, caps: Vector) -> tuple[float, float]:
     """Return the lowest and highest score at which −level + Σ capᵢ (level − scoreᵢ)₊ is least.
@@ -80,10 +84,8 @@ def fit_ball(
     (array([0.5, 0. , 0.5]), -25.0)
     """
     gram, _ = gram.centred()
-    diagonal = gram.diagonal()
-    problem = ball_problem(gram, diagonal, caps)
-    solution = solve_dual(problem, start=start, tol=tol, max_iter=max_iter)
-    scores = -squared_distances(gram, diagonal, solution.beta)
+    solution = solve_dual(ball_problem(gram, caps), start=start, tol=tol, max_iter=max_iter)
+    scores = -squared_distances(gram, solution.beta)
     level = best_levels(scores, caps)[1] if caps.sum() > 1 + 1e-9 else 0.0
     return Region(solution.beta, scores, level, 0.0, solution)
 

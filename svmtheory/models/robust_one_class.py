@@ -64,8 +64,7 @@ class _ReweightedDetector(Detector):
     ) -> tuple[Region, float, dict[str, Any], str]:
         plain = self._shape.fit(gram, caps, tol=self._inner_tol)
         # Points that all score the same give slack no unit, and then the plain fit stands.
-        value = float(plain.penalty - plain.level + caps @ plain.slack)
-        descent, u = Descent([plain], [value], "converged"), np.ones(len(gram))
+        descent, u = Descent([plain], [plain.objective(caps)], "converged"), np.ones(len(gram))
         for unit in self._units_of_slack(gram, caps, plain):
             if unit > ROUNDING * abs(plain.penalty):
                 loss = MixedExponential(self.tau, self.mix, unit)
@@ -86,7 +85,7 @@ class _ReweightedDetector(Detector):
         self, gram: Gram, caps: Vector, plain: Region, loss: MixedExponential
     ) -> Descent[Region]:
         def objective(region: Region) -> float:
-            return float(region.penalty - region.level + caps @ loss(region.slack))
+            return region.objective(caps, loss)
 
         def majorise(region: Region) -> Vector:
             # ℓ is concave, so ℓ(ξ) ≤ constant + uξ, where u = ℓ′(the present slack).

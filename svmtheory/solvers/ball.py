@@ -21,7 +21,7 @@ class Ball:
     squared_distances: Vector
 
 
-def ball_problem(gram: Gram, diagonal: Vector, caps: Vector) -> QuadraticProgram:
+def ball_problem(gram: Gram, caps: Vector) -> QuadraticProgram:
     """State max ΣβᵢKᵢᵢ − βᵀKβ, 0 ≤ βᵢ ≤ Cᵢ, Σβᵢ = 1, halved and as a minimisation.
 
     It is the dual of min R² + Σ Cᵢ (‖φ(xᵢ) − a‖² − R²)₊, with the costs Cᵢ in `caps`.
@@ -31,25 +31,26 @@ def ball_problem(gram: Gram, diagonal: Vector, caps: Vector) -> QuadraticProgram
     --------
     >>> from svmtheory.kernels import Linear
     >>> gram = KernelGram(Linear(), np.array([[0.0], [1.0], [10.0]]))
-    >>> solve_dual(ball_problem(gram, np.array([0.0, 1, 100]), np.ones(3))).beta.round(3)
+    >>> solve_dual(ball_problem(gram, np.ones(3))).beta.round(3)
     array([0.5, 0. , 0.5])
     """
     # Σβ = 1 implies β ≤ 1, and a huge cap would multiply rounding errors in the duality gap.
-    return QuadraticProgram(gram, -diagonal / 2, np.zeros(len(caps)), np.minimum(caps, 1), 1.0)
+    lower, upper = np.zeros(len(caps)), np.minimum(caps, 1)
+    return QuadraticProgram(gram, -gram.diagonal() / 2, lower, upper, 1.0)
 
 
-def squared_distances(gram: Gram, diagonal: Vector, beta: Vector) -> Vector:
+def squared_distances(gram: Gram, beta: Vector) -> Vector:
     """Return ‖φ(xᵢ) − a‖² = Kᵢᵢ − 2(Kβ)ᵢ + βᵀKβ for the centre a = Σβⱼφ(xⱼ).
 
     Examples
     --------
     >>> from svmtheory.kernels import Linear
     >>> gram = KernelGram(Linear(), np.array([[0.0], [1.0], [10.0]]))
-    >>> squared_distances(gram, np.array([0.0, 1, 100]), np.array([0.5, 0, 0.5]))
+    >>> squared_distances(gram, np.array([0.5, 0, 0.5]))
     array([25., 16., 25.])
     """
     products = gram.product(beta)
-    return np.maximum(diagonal - 2 * products + beta @ products, 0)
+    return np.maximum(gram.diagonal() - 2 * products + beta @ products, 0)
 
 
 def enclosing_ball(kernel: Kernel, points: Points) -> Ball:
@@ -72,12 +73,11 @@ def ball_around(gram: Gram) -> Ball:
     if not len(gram):
         raise ValueError("An enclosing ball needs at least one point.")
     gram, _ = gram.centred()
-    diagonal = gram.diagonal()
-    solution = solve_dual(ball_problem(gram, diagonal, np.ones(len(gram))), tol=1e-9)
-    distances = squared_distances(gram, diagonal, solution.beta)
+    solution = solve_dual(ball_problem(gram, np.ones(len(gram))), tol=1e-9)
+    distances = squared_distances(gram, solution.beta)
     # Σβᵢdᵢ² ≤ R² ≤ max dᵢ² for any feasible β, up to rounding in the kernel's values.
     excess = distances.max() - solution.beta @ distances
-    if excess > 1e-6 * distances.max() + 1e-13 * diagonal.max():
+    if excess > 1e-6 * distances.max() + 1e-13 * gram.diagonal().max():
         warnings.warn(
             f"The enclosing ball's R² may be too large by {excess:.2g}. Try scaling the features.",
             RuntimeWarning,

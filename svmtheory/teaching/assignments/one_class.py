@@ -21,7 +21,7 @@ from svmtheory.teaching.own_work import step
 
 def library_ball(K: Matrix, caps: Vector) -> tuple[Vector, float]:
     """Return α and R² from the library's solver, for caps that sum to more than 1."""
-    alpha = solve_dual(ball_problem(DenseGram(K), np.diag(K), np.asarray(caps)), tol=1e-8).beta
+    alpha = solve_dual(ball_problem(DenseGram(K), np.asarray(caps)), tol=1e-8).beta
     return alpha, -sum(best_levels(-_from_centre(alpha, K), caps)) / 2
 
 
