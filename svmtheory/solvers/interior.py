@@ -39,11 +39,7 @@ def solve_by_kernel(problem: QuadraticProgram, beta: Vector) -> Vector:
     if len(totals):
         stated |= {"A": np.asfortranarray(summed.T), "b": totals / unit}
     result = run_piqp(stated, noise=1e-14 * unit * size)
-    x = _snapped(
-        replace(part, linear=problem.linear),
-        unit * np.nan_to_num(result.x),
-        result.z_bl - result.z_bu,
-    )
+    x = _snapped(replace(part, linear=problem.linear), unit * result.x, result.z_bl - result.z_bu)
     # Snapping disturbs the free variables' equations, (Kβ + q)ᵢ + b = 0, so solve them again.
     free = part.is_free(x)
     border, corner = size * summed[free], np.zeros((len(totals), len(totals)))
@@ -83,7 +79,7 @@ def solve_by_features(problem: QuadraticProgram, tol: float, steps: int) -> Dual
         "x_l": np.append(np.full(len(sums), -np.inf), np.zeros(n)),
     }
     result = run_piqp(stated)
-    v, alpha = np.nan_to_num(result.x[: len(sums)]), unit * np.nan_to_num(result.z_u)
+    v, alpha = result.x[: len(sums)], unit * result.z_u
     beta = _snapped(problem, anchor + sign * alpha, columns @ v + problem.linear)
     # Snapping disturbs w = Fᵀβ and Σβ = total, so let the free variables restore them.
     error = curvature * v + sums - beta @ columns
@@ -133,13 +129,12 @@ def _snapped(problem: QuadraticProgram, beta: Vector, residual: Vector) -> Vecto
 def _corrected(problem: QuadraticProgram, beta: Vector, system: Matrix, error: Vector) -> Vector:
     """Move the free variables by the least-squares solution of `system` @ move = `error`."""
     free = problem.is_free(beta)
-    # A nearly singular system magnifies noise, so drop weak directions until the bounds hold.
-    for cutoff in (1e-15, 1e-11, 1e-7) if free.any() else ():
-        moved = (
-            beta[free] + linalg.lstsq(system, error, cutoff, lapack_driver="gelsy")[0][: free.sum()]
-        )
-        if ((problem.lower[free] <= moved) & (moved <= problem.upper[free])).all():
-            break
     if free.any():
+        # A nearly singular system magnifies noise, so drop weak directions until the bounds hold.
+        for cutoff in (1e-15, 1e-11, 1e-7):
+            move = linalg.lstsq(system, error, cutoff, lapack_driver="gelsy")[0]
+            moved = beta[free] + move[: free.sum()]
+            if ((problem.lower[free] <= moved) & (moved <= problem.upper[free])).all():
+                break
         beta[free] = moved
     return problem.feasible(beta)

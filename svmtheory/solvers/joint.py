@@ -77,7 +77,7 @@ def solve_joint_dual(problem: JointProblem, K: Matrix, max_iter: int) -> JointSo
     stated |= {"A": np.asfortranarray(A.T[:-1]), "b": np.zeros(A.shape[1] - 1)}
     # The Hessian is often singular, and with less of a ridge PIQP drifts away from the optimum.
     result = run_piqp(stated, ridge=1e-10, max_iter=max_iter)
-    alpha, biases = unit * np.nan_to_num(result.x), np.append(np.nan_to_num(result.y), 0)
+    alpha, biases = unit * result.x, np.append(result.y, 0)
     alpha = problem.feasible(alpha, K @ problem.coefficients(alpha) + biases)
     beta = problem.coefficients(alpha)
     sums = K @ beta
@@ -109,11 +109,11 @@ def solve_joint_primal(problem: JointProblem, F: Matrix, max_iter: int) -> Joint
         "x_l": np.append(np.full(n_free, -np.inf), np.zeros(n_rows)),
     }
     result = run_piqp(stated, max_iter=max_iter)
-    v = np.pad(np.nan_to_num(result.x[:n_free]).reshape(M - 1, -1).T, [(0, 0), (0, 1)])
+    v = np.pad(result.x[:n_free].reshape(M - 1, -1).T, [(0, 0), (0, 1)])
     v -= v.mean(axis=1, keepdims=True)
     w, biases = v[:-1] / scale[:, None], v[-1]
     f = F @ w + biases
-    alpha = problem.feasible(unit * np.nan_to_num(result.z_u), f)
+    alpha = problem.feasible(unit * result.z_u, f)
     beta = problem.coefficients(alpha)
     certificate = problem.certify(alpha, f, np.sum(w**2), np.sum((F.T @ beta) ** 2))
     return JointSolution(beta, biases - centre @ w, certificate, result.steps, w)

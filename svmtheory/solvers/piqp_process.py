@@ -8,19 +8,19 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
+import numpy as np
 import piqp
 
 
 def call(solver_name: str, settings: dict[str, Any], problem: dict[str, Any]) -> SimpleNamespace:
-    """Return the primal solution x, the multipliers, and the number of steps."""
+    """Return the primal solution x, the multipliers, and the steps. Any NaN becomes 0."""
     solver = getattr(piqp, solver_name)()
     for name, value in settings.items():
         setattr(solver.settings, name, value)
     solver.setup(**problem)
     solver.solve()
-    parts = {
-        name: getattr(solver.result, name).copy() for name in ("x", "y", "z_u", "z_bl", "z_bu")
-    }
+    names = "x", "y", "z_u", "z_bl", "z_bu"
+    parts = {name: np.nan_to_num(getattr(solver.result, name)) for name in names}
     return SimpleNamespace(**parts, steps=solver.result.info.iter)
 
 
