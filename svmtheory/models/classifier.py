@@ -56,12 +56,14 @@ class KernelClassifier(ClassifierMixin, KernelEstimator):
         counts = data.sample_weight[is_labelled]
         classes, codes = self._encode(labels, counts > 0)
         by_class = np.ones(len(classes))
-        if (given := self.class_weight) is not None:
-            if isinstance(given, dict):  # It may name a class whose rows have no weight.
+        if (class_weight := self.class_weight) is not None:
+            if isinstance(class_weight, dict):  # It may name a class whose rows have no weight.
                 weightless = set(labels[counts == 0]) - set(classes)
-                given = {label: w for label, w in given.items() if label not in weightless}
+                class_weight = {
+                    label: w for label, w in class_weight.items() if label not in weightless
+                }
             by_class = compute_class_weight(
-                given,
+                class_weight,
                 classes=classes,
                 y=labels[counts > 0],
                 sample_weight=counts[counts > 0],

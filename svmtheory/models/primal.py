@@ -21,7 +21,7 @@ from svmtheory.solvers.newton import (
     dual_point,
     solve_primal,
 )
-from svmtheory.solvers.spaces import FeatureSpace, KernelSpace
+from svmtheory.solvers.primal_spaces import FeatureSpace, KernelSpace
 from svmtheory.validation import require_positive, require_size
 
 MAX_KERNEL_ROWS = 10_000

@@ -187,13 +187,13 @@ class SemiSupervisedSVC(PairwiseClassifier):
     _check_targets = staticmethod(partial(column_or_1d, warn=True))
 
     def _given_labels(self, y: Labels) -> tuple[Labels, np.ndarray]:
-        given, known = self._read_labels(y)
-        if len(pd.unique(given)) < 2 and not known.all():
+        labels, known = self._read_labels(y)
+        if len(pd.unique(labels)) < 2 and not known.all():
             raise ValueError(
                 f"With unlabeled_label={self.unlabeled_label!r} set aside, y has fewer than "
                 "two classes. If that value is a class, choose another unlabeled_label."
             )
-        return given, known
+        return labels, known
 
     def _learn(self, data: TrainingSet) -> Fit:
         fit = super()._learn(data)
@@ -236,24 +236,24 @@ class SemiSupervisedSVC(PairwiseClassifier):
 
     def _read_labels(self, y: ArrayLike) -> tuple[Labels, np.ndarray]:
         """Return the labels that are given, and a mask of the rows that have one."""
-        labels, marker = column_or_1d(y), self.unlabeled_label
+        column, marker = column_or_1d(y), self.unlabeled_label
         # Among words, NumPy or a CSV file will have turned the marker −1 into "-1" or "-1.0".
         spellings = [marker, str(marker)]
         if isinstance(marker, Real):
             spellings.append(str(float(marker)))
         if pd.isna(marker):
             spellings = ["nan"]
-        marked = pd.Index(labels, dtype=object).isin(spellings)
-        known = ~(marked | (pd.isna(labels) & pd.isna(marker)))
-        given = labels[known]
-        if pd.isna(given).any():
+        marked = pd.Index(column, dtype=object).isin(spellings)
+        known = ~(marked | (pd.isna(column) & pd.isna(marker)))
+        labels = column[known]
+        if pd.isna(labels).any():
             raise ValueError(
                 "y contains NaN or None. To mean 'no label', set unlabeled_label=None."
             )
-        assert_all_finite(given, input_name="y")
-        if given.dtype == object:  # Perhaps only the marker kept these from being numbers.
-            given = pd.Series(given).infer_objects().to_numpy()
-        return given, known
+        assert_all_finite(labels, input_name="y")
+        if labels.dtype == object:  # Perhaps only the marker kept these from being numbers.
+            labels = pd.Series(labels).infer_objects().to_numpy()
+        return labels, known
 
     def _require_room(self, gram: Gram, n_rows: int) -> None:
         instead = (

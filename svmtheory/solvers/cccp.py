@@ -18,7 +18,7 @@ EXACT_ROWS = 1000
 def ramp_objective(problem: PrimalProblem, f: Iterate, s: float = 0.0) -> float:
     """Return J = ½‖w‖² + C Σ ramp(zᵢ), for the ramp that is flat below z = s.
 
-    >>> from svmtheory.solvers.spaces import FeatureSpace
+    >>> from svmtheory.solvers.primal_spaces import FeatureSpace
     >>> x = np.array([-1.0, 1.0])
     >>> problem = PrimalProblem(FeatureSpace(x[:, None]), y=x, C=1.0, h=0.5)
     >>> ramp_objective(problem, Iterate(np.array([-3.0]), 0.0, -3 * x))
@@ -30,7 +30,7 @@ def ramp_objective(problem: PrimalProblem, f: Iterate, s: float = 0.0) -> float:
 def tangent_slopes(problem: PrimalProblem, f: Iterate, s: float = 0.0) -> Vector:
     """Return ηᵢ, the slope at zᵢ of the loss's concave part, −C huber_hinge(z + 1 − s).
 
-    >>> from svmtheory.solvers.spaces import FeatureSpace
+    >>> from svmtheory.solvers.primal_spaces import FeatureSpace
     >>> x = np.array([-1.0, 1.0])
     >>> problem = PrimalProblem(FeatureSpace(x[:, None]), y=x, C=1.0, h=0.5)
     >>> tangent_slopes(problem, Iterate(np.zeros(1), 1.0, np.zeros(2)))
@@ -53,7 +53,7 @@ def solve_ramp(
 
     Examples
     --------
-    >>> from svmtheory.solvers.spaces import FeatureSpace
+    >>> from svmtheory.solvers.primal_spaces import FeatureSpace
     >>> x = np.array([[1.0], [2], [-1], [-1], [-2], [1]])
     >>> problem = PrimalProblem(FeatureSpace(x), np.repeat([1.0, -1.0], 3), C=1.0, h=0.1)
     >>> run = solve_ramp(problem, solve_primal(problem).solution)

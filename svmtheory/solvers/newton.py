@@ -8,8 +8,8 @@ import numpy as np
 
 from svmtheory.arrays import Indices, Vector
 from svmtheory.losses.hinge import huber_hinge, pull
+from svmtheory.solvers.primal_spaces import Space
 from svmtheory.solvers.problem import Certificate
-from svmtheory.solvers.spaces import Space
 
 MAX_ITER = 1000
 #: With more rows than this, Newton's method starts from the solution for a third of them.
@@ -103,7 +103,7 @@ def solve_primal(
 
     Examples
     --------
-    >>> from svmtheory.solvers.spaces import FeatureSpace
+    >>> from svmtheory.solvers.primal_spaces import FeatureSpace
     >>> space = FeatureSpace(np.array([[-1.0], [1.0]]))
     >>> problem = PrimalProblem(space, y=np.array([-1.0, 1.0]), C=1.0, h=0.5)
     >>> f = solve_primal(problem).solution
@@ -140,7 +140,7 @@ def solve_primal(
 def newton_step(problem: PrimalProblem, f: Iterate, zone: Indices) -> Iterate:
     """Return −(Hessian)⁻¹(gradient) of G at f, where the points of `zone` give the curvature.
 
-    >>> from svmtheory.solvers.spaces import FeatureSpace
+    >>> from svmtheory.solvers.primal_spaces import FeatureSpace
     >>> x = np.array([-1.0, 1.0])
     >>> problem = PrimalProblem(FeatureSpace(x[:, None]), y=x, C=1.0, h=0.5)
     >>> f = Iterate(np.array([0.75]), 0.0, 0.75 * x)
@@ -161,7 +161,7 @@ def line_search(problem: PrimalProblem, f: Iterate, step: Iterate) -> float:
     The slope in t is increasing and piecewise linear, with a knot wherever a point changes zone.
     Longer steps are not tried: they can carry β far into the null space of a singular K.
 
-    >>> from svmtheory.solvers.spaces import FeatureSpace
+    >>> from svmtheory.solvers.primal_spaces import FeatureSpace
     >>> x = np.array([-1.0, 1.0])
     >>> problem = PrimalProblem(FeatureSpace(x[:, None]), y=x, C=1.0, h=0.5)
     >>> zero, step = (Iterate(np.array([w]), 0.0, w * x) for w in (0.0, 4.0))
@@ -190,7 +190,7 @@ def dual_point(problem: PrimalProblem, f: Iterate) -> Vector:
 
     Feasible means β = y(a − η) with 0 ≤ a ≤ C and Σβ = 0. At the best b, a = C·pull(z) is so.
 
-    >>> from svmtheory.solvers.spaces import FeatureSpace
+    >>> from svmtheory.solvers.primal_spaces import FeatureSpace
     >>> x = np.array([-1.0, 1.0])
     >>> problem = PrimalProblem(FeatureSpace(x[:, None]), y=x, C=1.0, h=0.5)
     >>> dual_point(problem, solve_primal(problem).solution).round(6)
@@ -211,7 +211,7 @@ def dual_point(problem: PrimalProblem, f: Iterate) -> Vector:
 def certify_primal(problem: PrimalProblem, f: Iterate) -> Certificate:
     """Return G(f) and the dual objective (1 + h)Σa − (h/C)Σa² − ½βᵀKβ at the `dual_point`.
 
-    >>> from svmtheory.solvers.spaces import FeatureSpace
+    >>> from svmtheory.solvers.primal_spaces import FeatureSpace
     >>> x = np.array([-1.0, 1.0])
     >>> problem = PrimalProblem(FeatureSpace(x[:, None]), y=x, C=1.0, h=0.5)
     >>> certify_primal(problem, solve_primal(problem).solution).gap < 1e-12

@@ -23,7 +23,7 @@ from svmtheory.solvers.newton import (
     line_search,
     solve_primal,
 )
-from svmtheory.solvers.spaces import FeatureSpace, KernelSpace
+from svmtheory.solvers.primal_spaces import FeatureSpace, KernelSpace
 
 
 def cvxpy_optimum(features, y, C, h, tilt=0.0):

@@ -12,7 +12,7 @@ from svmtheory.datasets import load, moons, two_gaussians
 from svmtheory.losses.hinge import huber_hinge, pull, ramp, ramp_majoriser, ramp_pull
 from svmtheory.solvers.cccp import ramp_objective, solve_ramp
 from svmtheory.solvers.newton import PrimalProblem, solve_primal
-from svmtheory.solvers.spaces import FeatureSpace
+from svmtheory.solvers.primal_spaces import FeatureSpace
 
 Z = np.linspace(-3, 4, 701)
 COVARIANCE = np.array([[9.0, 4], [4, 9]])

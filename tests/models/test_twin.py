@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 from svmtheory import GEPSVC, RobustTwinSVC, TwinSVC, WeightedTwinSVC
 from svmtheory.datasets import cross_planes, load, moons, standardise, two_gaussians
 from svmtheory.kernels import RBF, Sigmoid
-from svmtheory.models.planes import woodbury
+from svmtheory.models.plane_algebra import woodbury
 
 QP_MODELS = [TwinSVC, WeightedTwinSVC, RobustTwinSVC]
 ALL_MODELS = [GEPSVC, *QP_MODELS]
