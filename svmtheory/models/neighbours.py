@@ -2,8 +2,11 @@
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
+from sklearn.utils import gen_batches
 
 from svmtheory.arrays import Indices, Matrix, Vector, relative_to, squared_norms, typical_point
+
+SEARCH_WORK = 5 * 10**9  # A search is deaf to Ctrl-C, so each call compares about so many numbers.
 
 
 def neighbour_edges(A: Matrix, n_neighbors: int) -> Indices:
@@ -18,11 +21,10 @@ def neighbour_edges(A: Matrix, n_neighbors: int) -> Indices:
     """
     if (n := A.shape[0]) == 1:
         return np.empty((0, 2), dtype=np.intp)
-    # Far from the origin, the search's ‖a‖² − 2a·b + ‖b‖² would cancel to rounding noise.
-    search = NearestNeighbors(n_neighbors=min(n_neighbors, n - 1)).fit(
-        relative_to(A, typical_point(A))
-    )
-    i, j = np.arange(n)[:, None], search.kneighbors(return_distance=False)
+    i, found = np.arange(n)[:, None], facing_points(A, A, n_neighbors + 1)
+    is_other = found != i
+    is_other[is_other.all(axis=1), 0] = False  # Copies of a row can crowd it out of its own list.
+    j = found[is_other].reshape(n, -1)
     pair_numbers = np.unique(np.minimum(i, j) * n + np.maximum(i, j))
     return np.column_stack(np.divmod(pair_numbers, n))
 
@@ -68,6 +70,9 @@ def facing_points(A: Matrix, B: Matrix, n_boundary: int) -> Indices:
     >>> facing_points(np.array([[0.0], [1.0]]), np.array([[9.0], [2.0], [3.0]]), 2).tolist()
     [[1, 2], [1, 2]]
     """
-    origin, search = typical_point(B), NearestNeighbors(n_neighbors=min(n_boundary, B.shape[0]))
-    search.fit(relative_to(B, origin))
-    return search.kneighbors(relative_to(A, origin), return_distance=False)
+    # Far from the origin, the search's ‖a‖² − 2a·b + ‖b‖² would cancel to rounding noise.
+    origin = typical_point(B)
+    A, B = relative_to(A, origin), relative_to(B, origin)
+    search = NearestNeighbors(n_neighbors=min(n_boundary, B.shape[0])).fit(B)
+    batches = gen_batches(A.shape[0], 1 + SEARCH_WORK // (B.size + 20 * B.shape[0]))
+    return np.vstack([search.kneighbors(A[rows], return_distance=False) for rows in batches])

@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 from svmtheory import GEPSVC, RobustTwinSVC, TwinSVC, WeightedTwinSVC
 from svmtheory.datasets import cross_planes, load, moons, standardise, two_gaussians
 from svmtheory.kernels import RBF, Sigmoid
+from svmtheory.models.neighbours import neighbour_edges
 from svmtheory.models.plane_algebra import woodbury
 
 QP_MODELS = [TwinSVC, WeightedTwinSVC, RobustTwinSVC]
@@ -274,3 +275,17 @@ def test_faults_are_named():
         TwinSVC(kernel=Sigmoid()).fit(X, y)
     with pytest.raises(ValueError, match="estimators_"):
         TwinSVC().fit(X8, [0, 0, 0, 1, 1, 1, 2, 2]).plane_values(X8)
+
+
+def test_neighbours_that_are_sought_in_batches_are_the_nearest(monkeypatch):
+    monkeypatch.setattr("svmtheory.models.neighbours.SEARCH_WORK", 5000)
+    X = np.random.default_rng(0).normal(size=(40, 3))
+    nearest = cdist(X, X).argsort(axis=1)[:, 1:4]
+    expected = {(min(i, j), max(i, j)) for i, row in enumerate(nearest) for j in row}
+    assert set(map(tuple, neighbour_edges(X, 3))) == expected
+
+
+def test_each_of_many_copies_has_neighbours_other_than_itself():
+    edges = neighbour_edges(np.zeros((9, 1)), 2)
+    assert (edges[:, 0] < edges[:, 1]).all()
+    assert np.bincount(edges.ravel(), minlength=9).min() >= 2
