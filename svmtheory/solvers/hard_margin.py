@@ -4,16 +4,17 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
-from scipy.optimize import linprog
 
 from svmtheory.arrays import Matrix
 from svmtheory.solvers.gram import Gram
+from svmtheory.solvers.outside_solvers import call_highs, run
 from svmtheory.solvers.problem import QuadraticProgram
 
 Solution = TypeVar("Solution")
 
 GROWTH = 30.0
 MOST_RISES = 12
+LONG_PROGRAMME = 100_000  # A linear programme with more entries can take seconds.
 
 
 class NotSeparableError(ValueError):
@@ -46,8 +47,8 @@ def require_bounded(problem: QuadraticProgram, F: Matrix) -> None:
     sizes = np.abs(F).max(axis=0)
     rows = (F[:, sizes > 0] / sizes[sizes > 0]).T
     bounds = np.column_stack([-1.0 * np.isinf(problem.lower), np.isinf(problem.upper)])
-    best = linprog(problem.linear, A_eq=rows, b_eq=np.zeros(len(rows)), bounds=bounds)
-    if best.success and best.fun < -1e-3 * np.abs(problem.linear).max():
+    least = run(call_highs, problem.linear, rows, bounds, is_long=rows.size > LONG_PROGRAMME)
+    if least < -1e-3 * np.abs(problem.linear).max():
         raise NotSeparableError(
             "C=inf asks for a hard margin, but the classes are not separable by a hyperplane. "
             "Use a finite C."

@@ -1,8 +1,5 @@
 """The hand-over to PIQP, an interior-point library, for problems on which SMO stalls."""
 
-import pickle
-import subprocess
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +7,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from svmtheory.arrays import Matrix, Vector
-from svmtheory.solvers import piqp_process
 from svmtheory.solvers.gram import DenseGram
+from svmtheory.solvers.outside_solvers import call_piqp, run
 from svmtheory.solvers.problem import DualSolution, QuadraticProgram, certify
 
 DENSE_LIMIT = 1200  # The most variables in a dense hand-over, which takes about a second.
@@ -109,12 +106,7 @@ def run_piqp(
         name, is_long = "SparseSolver", problem["G"].nnz ** 2 / rows + 1000 * rows > LONG_RUN
     else:
         name, is_long = "DenseSolver", len(problem["P"]) > DENSE_LIMIT
-    if not is_long:
-        return piqp_process.call(name, settings, problem)
-    # PIQP is deaf to Ctrl-C, so a long run goes to a process that ends with this call.
-    command = [sys.executable, "-P", piqp_process.__file__]
-    stated = pickle.dumps((name, settings, problem))
-    return pickle.loads(subprocess.check_output(command, input=stated))
+    return run(call_piqp, name, settings, problem, is_long=is_long)
 
 
 def _snapped(problem: QuadraticProgram, beta: Vector, residual: Vector) -> Vector:

@@ -49,6 +49,13 @@ def test_infinite_cost_gives_the_hard_margin(unit):
     assert_allclose([*unit * model.coef_[0], *model.intercept_], [*w.value, b.value], atol=2e-3)
 
 
+def test_a_long_test_of_separability_runs_in_a_child_process(monkeypatch):
+    monkeypatch.setattr("svmtheory.solvers.hard_margin.LONG_PROGRAMME", 0)
+    monkeypatch.setattr("scipy.optimize.linprog", lambda *_, **__: pytest.fail("Ran here."))
+    with pytest.raises(ValueError, match="not separable by a hyperplane"):
+        SVC(C=np.inf, kernel="linear").fit(OVERLAPPING, Y)
+
+
 def test_a_very_thin_margin_is_found():
     X, y = load("breast_cancer")  # Unscaled: the margin is under 10⁻⁷ of the spread.
     f = SVC(C=np.inf, kernel="linear").fit(X, y).decision_function(X)

@@ -197,7 +197,7 @@ def test_bounds_are_exact_after_the_hand_over(with_features):
 
 def test_a_long_hand_over_runs_in_a_process_that_ends_with_it(monkeypatch):
     monkeypatch.setattr("svmtheory.solvers.interior.LONG_RUN", 0)
-    monkeypatch.setattr("svmtheory.solvers.piqp_process.call", lambda *_: pytest.fail("Ran here."))
+    monkeypatch.setattr("piqp.SparseSolver", lambda: pytest.fail("Ran here."))
     children, popen = [], subprocess.Popen
     monkeypatch.setattr(
         subprocess, "Popen", lambda *a, **k: children.append(popen(*a, **k)) or children[-1]
