@@ -14,7 +14,7 @@ from svmtheory import GEPSVC, SVC, RobustTwinSVC, TwinSVC, WeightedTwinSVC
 from svmtheory.arrays import Labels, Matrix
 from svmtheory.datasets import cross_planes, load
 from svmtheory.models.neighbours import degrees, facing_points, heat_weights, neighbour_edges
-from svmtheory.models.plane_algebra import whiten
+from svmtheory.models.planes import whiten
 from svmtheory.models.twin import twin_dual
 from svmtheory.solvers.dual import solve_dual
 from svmtheory.teaching import tuned

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from svmtheory.arrays import Matrix, Points
 from svmtheory.models.fitting import Fit, TrainingSet, larger_classifiers
 from svmtheory.models.pairwise import PairwiseClassifier
-from svmtheory.models.plane_algebra import better_ratio, natural_unit
+from svmtheory.models.planes import better_ratio, natural_unit
 from svmtheory.solvers.expansion import Expansion
 from svmtheory.solvers.gram import Gram
 from svmtheory.validation import require_choice, require_positive, require_rule_or, require_size

@@ -18,7 +18,7 @@ from svmtheory.models.base import KernelLike
 from svmtheory.models.fitting import TrainingSet, joint_report
 from svmtheory.models.nearest_plane import NearestPlaneClassifier, Planes
 from svmtheory.models.neighbours import degrees, facing_points, heat_weights, neighbour_edges
-from svmtheory.models.plane_algebra import longest_direction, suits_woodbury, whiten, woodbury
+from svmtheory.models.planes import longest_direction, suits_woodbury, whiten, woodbury
 from svmtheory.solvers.dual import MAX_ITER, solve_dual
 from svmtheory.solvers.gram import DenseGram, Gram, KernelGram
 from svmtheory.solvers.hard_margin import NotSeparableError

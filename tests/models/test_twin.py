@@ -17,7 +17,7 @@ from svmtheory import GEPSVC, RobustTwinSVC, TwinSVC, WeightedTwinSVC
 from svmtheory.datasets import cross_planes, load, moons, standardise, two_gaussians
 from svmtheory.kernels import RBF, Sigmoid
 from svmtheory.models.neighbours import neighbour_edges
-from svmtheory.models.plane_algebra import woodbury
+from svmtheory.models.planes import woodbury
 
 QP_MODELS = [TwinSVC, WeightedTwinSVC, RobustTwinSVC]
 ALL_MODELS = [GEPSVC, *QP_MODELS]

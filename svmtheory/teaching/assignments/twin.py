@@ -6,7 +6,7 @@ import numpy as np
 
 from svmtheory.arrays import Labels, Matrix, Vector
 from svmtheory.datasets import load, signs, standardise, two_gaussians
-from svmtheory.models import plane_algebra
+from svmtheory.models import planes
 from svmtheory.teaching.arguments import Spare
 from svmtheory.teaching.cases import Cases
 from svmtheory.teaching.checks import as_array, as_parts, expect, expect_close
@@ -25,7 +25,7 @@ def _classes(rng: np.random.Generator) -> tuple[Matrix, Matrix]:
 
 def _whitened(rng: np.random.Generator) -> tuple[Matrix, Matrix]:
     A, B = _classes(rng)
-    return plane_algebra.whiten(_with_ones(A), _with_ones(B), 0.1)
+    return planes.whiten(_with_ones(A), _with_ones(B), 0.1)
 
 
 def _change(rng: np.random.Generator, d: int) -> tuple[Matrix, Vector]:
