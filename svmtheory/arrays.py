@@ -49,7 +49,8 @@ def typical_point(points: Points) -> Points:
 def relative_to(points: Points, origin: Points) -> Points:
     """Return the points less a `typical_point`, in the same form, dense or sparse, as it has."""
     if not sparse.issparse(origin):
-        return (points.toarray() if sparse.issparse(points) else points) - origin
+        dense = points.toarray() if sparse.issparse(points) else points
+        return np.subtract(dense, origin, dtype=np.float64)
     points = sparse.csr_array(points)
     return points - origin[np.zeros(points.shape[0], np.intp)] if origin.nnz else points
 

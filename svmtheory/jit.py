@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial, wraps
+from importlib import import_module
 from typing import Any, TypeVar
 
 from llvmlite.ir import FunctionType, VoidType
-from numba import float32, njit, void
+from numba import config, float32, njit, void
 from numba.core import cgutils
 from numba.extending import intrinsic, overload
 
@@ -14,7 +15,13 @@ OPTIONS: Any = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
 
 
 def compiled(function: Function) -> Function:
-    """Compile a function at its first call, and keep the machine code on disk if there is room."""
+    """Compile a function at its first call, and keep the machine code on disk if there is room.
+
+    Under NUMBA_DISABLE_JIT=1, as in a debugger, a loop's twin in `plain.py` runs in its place.
+    """
+    if vars(config)["DISABLE_JIT"]:
+        twins = import_module(function.__module__.replace(".compiled", ".plain"))
+        return getattr(twins, function.__name__, function)
     decorate: Any = partial(njit, **OPTIONS)
     try:
         return decorate(cache=True)(function)

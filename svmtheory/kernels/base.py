@@ -124,7 +124,8 @@ class Kernel(ABC):
     def expand(self, A: Points, B: Points, coefficients: Matrix) -> Matrix:
         """Return k(A, B) @ coefficients, holding one tile of the block at a time."""
         n, m = A.shape[0], B.shape[0]
-        result, memory = np.zeros((n, *coefficients.shape[1:])), np.empty(min(TILE_ENTRIES, n * m))
+        result = np.zeros((n, *coefficients.shape[1:]))
+        memory = np.empty(min(TILE_ENTRIES, n * m), self._dtype)
         for j in range(0, m, TILE_WIDTH):
             fill, part = self.against(B[j : j + TILE_WIDTH]), coefficients[j : j + TILE_WIDTH]
             height = TILE_ENTRIES // len(part)

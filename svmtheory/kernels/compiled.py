@@ -8,14 +8,15 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from svmtheory.arrays import Matrix, Vector
 from svmtheory.jit import by_precision, compiled, inlined
-from svmtheory.kernels.plain import Rows
-from svmtheory.lanes import LANE_BYTES, as_exponent, load, store, zero_lanes
+from svmtheory.kernels.lanes import as_exponent, load, store, zero_lanes
+from svmtheory.kernels.plain import LANE_BYTES, Rows
 
 # Taylor's series for exp(r) on |r| ≤ ½ ln 2, less the Chebyshev terms that are below rounding.
 _TAYLOR = Polynomial([1 / math.factorial(power) for power in range(16)])
 _CHEBYSHEV = _TAYLOR.convert(kind=Chebyshev, domain=[-0.347, 0.347])
 SERIES = (*map(float, _CHEBYSHEV.cutdeg(10).convert(kind=Polynomial).coef[:0:-1]), 1.0)
 SINGLE_SERIES = tuple(map(np.float32, _CHEBYSHEV.cutdeg(5).convert(kind=Polynomial).coef[::-1]))
+STREAMS = 32  # Writing to more rows at once is slower.
 
 
 def _double_exp(x: Any) -> Any:
@@ -84,14 +85,15 @@ def exp_of_products(rows: Rows, panels: Matrix, out: Matrix) -> None:
     n, count = out.shape[1], panels.shape[2]
     assert len(out) < len(rows[2])
     assert 0 <= len(panels) * count - n < count
-    for p in range(len(panels)):
-        for i in range(len(out)):
-            store(out, i * n + p * count, (i + 1) * n, _exp(_products(rows, i, panels, p)))
+    for first in range(0, len(out), STREAMS):
+        for p in range(len(panels)):
+            for i in range(first, min(first + STREAMS, len(out))):
+                store(out, i * n + p * count, (i + 1) * n, _exp(_products(rows, i, panels, p)))
 
 
 @compiled
 def sum_of_exps(rows: Rows, panels: Matrix, factors: Vector) -> Vector:
-    """Return factors @ exp(rows·pointsᵀ), given the points `in_panels`, with their padding."""
+    """Return factors @ exp(rows·pointsᵀ), for the points `in_panels` and then their padding."""
     assert len(factors) + 1 == len(rows[2])
     count = panels.shape[2]
     sums = np.empty(len(panels) * count, panels.dtype)

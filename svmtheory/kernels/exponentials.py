@@ -11,8 +11,8 @@ from threadpoolctl import ThreadpoolController
 from svmtheory.arrays import Matrix
 
 TILE_BYTES, TILE_ROWS = 2**18, 256
-MANY_VALUES = 50_000  # A toy example does not wait for the loops to be compiled.
-FEW_TERMS = 64  # BLAS is the quicker for rows with more numbers than this, unless most are zero.
+MANY_VALUES = 50_000  # For fewer, the loops over lanes are not worth compiling.
+FEW_TERMS = 40  # BLAS is as quick for rows with more numbers, unless three quarters are zero.
 
 
 class Exponentials:
@@ -34,7 +34,7 @@ class Exponentials:
     def _suits_loops(self, rows: Matrix) -> bool:
         if len(rows) * len(self.points) < MANY_VALUES:
             return False
-        return rows.shape[1] <= FEW_TERMS or 2 * int(np.count_nonzero(rows)) <= rows.size
+        return rows.shape[1] <= FEW_TERMS or 4 * int(np.count_nonzero(rows)) <= rows.size
 
     def _nonzeros(self, rows: Matrix) -> Any:
         assert rows.shape[1] == self.points.shape[1]  # The compiled loops check no index.

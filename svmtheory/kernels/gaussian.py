@@ -71,13 +71,14 @@ class RBF(Kernel):
     def rough_error(self, A: Matrix, B: Matrix, beta: Vector) -> Vector:
         """Bound the error of `SingleRBF`'s ``expand(A, B, beta)``, for each dense point."""
         centre, sizes = typical_point(B), np.abs(beta)
-        a, b = squared_norms(A - centre), squared_norms(B - centre)
-        # An exponent has two terms more than b has coordinates that are not zero, and their sizes
-        # add up to at most 2γ(‖a‖² + ‖b‖²). The slope of exp is at most 1, and the last factor
-        # covers exp itself and the sum over a tile.
-        roundings = sizes * (np.count_nonzero(B - centre, axis=1) + 5)
-        in_exponents = 2 * self.gamma * (a * roundings.sum() + roundings @ b)
-        return 2.0**-24 * (in_exponents + (TILE_ROWS + 20) * sizes.sum()) + 1e-30
+        A, B = relative_to(A, centre), relative_to(B, centre)
+        # The terms of an exponent add up in size to at most 2γ(‖a‖² + ‖b‖²), and the slope of exp
+        # is at most 1. A term is rounded as its two factors are, and once for each term that is
+        # not zero: b's coordinates, and the two norms. One more covers errors of second order.
+        roundings = sizes * (np.count_nonzero(B, axis=1) + 5)
+        reach = squared_norms(A) * roundings.sum() + squared_norms(B) @ roundings
+        # Then come exp's own error, under 17 roundings; β and its product; and the sum over a tile.
+        return 2.0**-24 * (2 * self.gamma * reach + (20 + TILE_ROWS) * sizes.sum()) + 1e-30
 
     def expand_signs(self, A: Matrix, B: Matrix, beta: Vector, bias: float) -> np.ndarray:
         """Return where k(A, B) @ β + b > 0, for dense points, in about half the time of `expand`.
@@ -108,11 +109,12 @@ class RBF(Kernel):
         # In about the kernel's width, any data fit single precision. A power of 2 is exact.
         unit = 2.0 ** round(math.log2(self.sigma))
         moved = relative_to(points, centre)
+        moved *= 1 / unit
         rows = np.empty((len(moved), moved.shape[1] + 2), self._dtype)
         factor = 1.0 if on_left else 2 * self.gamma * unit**2
-        rows[:, -1 if on_left else -2] = -0.5 * factor / unit**2 * squared_norms(moved)
+        rows[:, -1 if on_left else -2] = -0.5 * factor * squared_norms(moved)
         rows[:, -2 if on_left else -1] = factor
-        np.multiply(moved, factor / unit, out=rows[:, :-2])
+        np.multiply(moved, factor, out=rows[:, :-2])
         return rows
 
     def _against_sparse(self, B: Points) -> Filler:

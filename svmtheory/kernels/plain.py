@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from svmtheory.arrays import Matrix, Vector
-from svmtheory.lanes import LANE_BYTES
 
+#: The compiled loops work on so many bytes at once: eight registers of AVX2, to hide their latency.
+LANE_BYTES = 256
 #: The three arrays of a CSR matrix: data, indices and indptr.
 Rows = tuple[Vector, NDArray[np.integer], NDArray[np.integer]]
 
@@ -31,13 +32,15 @@ def nonzeros(matrix: Matrix) -> Rows:
 
 def exp_of_products(rows: Rows, panels: Matrix, out: Matrix) -> None:
     """Write exp(rows·pointsᵀ) to a contiguous `out`, given the points `in_panels`."""
-    points = np.hstack(list(panels))[:, : out.shape[1]]
-    out[:] = csr_array(rows, shape=(len(out), len(points))) @ points
+    (values, columns, starts), points = rows, np.hstack(list(panels))[:, : out.shape[1]]
+    for i in range(len(out)):
+        terms = slice(starts[i], starts[i + 1])
+        out[i] = values[terms] @ points[columns[terms]]
     exp_of_negative(out)
 
 
 def sum_of_exps(rows: Rows, panels: Matrix, factors: Vector) -> Vector:
-    """Return factors @ exp(rows·pointsᵀ), given the points `in_panels`, with their padding."""
+    """Return factors @ exp(rows·pointsᵀ), for the points `in_panels` and then their padding."""
     values = np.empty((len(factors), panels[:, 0].size), panels.dtype)
     exp_of_products(rows, panels, values)
     return factors @ values

@@ -10,7 +10,7 @@ import numpy as np
 from svmtheory.arrays import Indices, Matrix, Vector
 from svmtheory.jit import by_precision, compiled, inlined, prefetch
 from svmtheory.kernels.compiled import exp_of_products
-from svmtheory.solvers.plain import FLAT, moved
+from svmtheory.solvers.plain import FLAT, SLIGHT, moved
 
 LARGEST_BLOCK = 4096  # A variable's number must fit in the last bits of a `_ticket`.
 INDEX_BITS = LARGEST_BLOCK - 1
@@ -83,7 +83,8 @@ def lazy_steps(
 ) -> int:
     """Do as `group_steps` does. Given a `source`, K is only room for `lazy_row` to fill.
 
-    The searches are in the precision of K and g, and β is always in double.
+    The searches are in the precision of K and g, and β is always in double. A step is added to g
+    in the next turn, so that one pass over g can do that and search it too.
     """
     assert len(g) <= LARGEST_BLOCK
     n, real = len(g), g.dtype.type
@@ -91,36 +92,39 @@ def lazy_steps(
     for t in range(n):
         diagonal[t] = K[t, t] if source is None else 1
         _bar(barred, t, beta, lower, upper)
-    step, row_i, row_j, least, flat = real(0), diagonal, diagonal, real(target), real(FLAT)
+    step, row_i, row_j = real(0), diagonal, diagonal
+    allowed, slight, flat = real(target), real(SLIGHT * target), real(FLAT)
     n_groups, steps, turn, idle = len(edges) - 1, 0, -1, 0
     # A ticket drops digits, so slopes are measured from each group's last steepest variable. The
     # first choice of that one may be rough, so a group has two tries before it counts as solved.
     steepest = edges[:-1].copy()
     while steps < budget and idle < 2 * n_groups:
         turn, idle = turn + 1 if turn + 1 < n_groups else 0, idle + 1
-        own = range(np.uintp(edges[turn]), np.uintp(edges[turn + 1]))  # Unsigned, to vectorise.
-        if n_groups > 1:  # The last step changed every group's slopes.
+        group = range(np.uintp(edges[turn]), np.uintp(edges[turn + 1]))  # Unsigned, to vectorise.
+        if n_groups > 1:  # The pass below would reach only this group.
             for t in range(n):
                 g[t] += step * (row_i[t] - row_j[t])
             step = real(0)
-        # Apply any step that is left to g, and find the steepest variable i in I_up.
+        # i has the least gradient in I_up.
         i = steepest[turn]
         level = g[i] + step * (row_i[i] - row_j[i])
-        best = nobody = _ticket(real(-np.inf), i)
-        for s in own:
+        best = worst = _ticket(real(-np.inf), i)
+        for s in group:
             g[s] += step * (row_i[s] - row_j[s])
             best = max(best, _ticket(level - g[s] - barred[0, s], s))
         i, step = best & INDEX_BITS, real(0)
         steepest[turn] = i
         if barred[0, i]:
             continue
-        # Its partner j is the one whose fall would gain most: slope²/curvature.
-        best, g_i, K_ii, row_i = nobody, g[i], diagonal[i], lazy_row(K, source, i)
-        for s in own:
+        # j, in I_low, has the greatest slope²/curvature. In single precision that may be ∞.
+        best, is_violated = worst, False
+        g_i, K_ii, row_i = g[i], diagonal[i], lazy_row(K, source, i)
+        for s in group:
             slope, curvature = g[s] - g_i - barred[1, s], K_ii + diagonal[s] - real(2) * row_i[s]
             ticket = _ticket(slope * slope / max(curvature, flat), s)
-            best = max(best, ticket if slope > least else nobody)
-        if best == nobody:
+            best = max(best, ticket if slope > slight else worst)
+            is_violated |= slope > allowed
+        if not is_violated:
             continue
         j = best & INDEX_BITS
         row_j = lazy_row(K, source, j)
@@ -135,7 +139,11 @@ def lazy_steps(
 
 @compiled
 def lazy_row(K: Matrix, source: Any, i: int) -> Vector:
-    """Return row i of K, or of the Gaussian matrix exp(left[rows]·pointsᵀ), made on first use."""
+    """Return row i of K, or of the Gaussian matrix exp(left[rows]·pointsᵀ), made on first use.
+
+    `source` has the `nonzeros` of left, those row numbers, the points `in_panels`, and the slot of
+    K that holds each row, or −1.
+    """
     if source is None:
         return K[i]
     (values, columns, starts), rows, panels, slots = source

@@ -81,7 +81,8 @@ def _best_of_two_methods(smo: SMO, beta: Vector, max_iter: int, starts_rough: bo
         is_whole = n <= DENSE_LIMIT
         budget = min(smo.steps + 20_000 if is_whole else 2 * smo.steps, max_iter)
         beta = solve_by_kernel(problem, beta)
-        best = min(best, smo.run(beta, budget), key=_merit)
+        found = smo.run(beta, budget)
+        best = found if smo.is_settled else min(best, found, key=_merit)
         if is_whole or best.converged or smo.steps < budget:
             break
     return best

@@ -43,6 +43,17 @@ def test_the_bound_on_single_precision_holds_on_each_path(n_features, density, b
     assert (errors < kernel.rough_error(X, X, beta)).all()
 
 
+@pytest.mark.parametrize(
+    ("dtype", "unit"), [("uint8", 1), ("int16", 100), ("float16", 1), ("float32", 1e20)]
+)
+def test_narrow_types_do_not_overflow(dtype, unit):
+    X = (np.random.default_rng(0).integers(0, 256, (300, 5)) * unit).astype(dtype)
+    kernel = RBF(1e-5 / unit**2)
+    K = np.exp(-kernel.gamma * cdist(X.astype(float), X.astype(float), "sqeuclidean"))
+    assert_allclose(kernel.block(X, X), K, rtol=1e-13)
+    assert_allclose(kernel.expand(X, X, np.ones(300)), K.sum(axis=1), rtol=1e-13)
+
+
 def test_the_loops_refuse_arrays_that_do_not_fit():
     values, rows = Exponentials(-np.ones((300, 2))), np.ones((300, 2))
     for wrong in [

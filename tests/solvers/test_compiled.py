@@ -72,6 +72,14 @@ def test_smo_takes_no_step_when_all_are_at_the_same_bound(bound, dtype):
     assert (beta == bound).all()
 
 
+@pytest.mark.parametrize("module", [compiled, plain])
+def test_near_copies_trade_in_one_step_though_their_slopes_are_within_the_target(module):
+    K, g = RBF(1)([[0], [1e-6], [5]]), np.array([0, 5e-4, 2e-3])
+    beta = np.full(3, 0.5)
+    module.pair_steps(K, g, beta, np.zeros(3), np.ones(3), 1e-3, 1)
+    assert beta.tolist() == [1, 0, 0.5]
+
+
 @pytest.mark.parametrize("loop", [compiled.pair_steps, compiled.single_steps])
 def test_a_block_too_large_for_its_tickets_is_refused(loop):
     n = compiled.LARGEST_BLOCK + 1
@@ -136,6 +144,18 @@ def test_the_sparse_product():
     for module in (compiled_kernels, plain_kernels):
         module.sparse_product(*parts, out := np.ones((5, 6)))
         assert_allclose(out, dense[0] @ dense[1])
+
+
+def test_with_numba_turned_off_the_twins_run():
+    code = """
+import numpy as np, svmtheory as s
+X = np.arange(300.0)[:, None]
+for model, width in [(s.SVC(), 150), (s.SVC(gamma=0.001), 60), (s.LinearSVC(dual=True), 150)]:
+    print(model.fit(X - 150, X[:, 0] // width).score(X - 150, X[:, 0] // width) > 0.95)
+"""
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    said = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    assert said.split() == ["True"] * 3
 
 
 def test_a_fit_needs_nowhere_to_keep_its_compiled_code(tmp_path):

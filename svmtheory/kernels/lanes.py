@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-LANE_BYTES = 256  # Eight registers of AVX2, which is enough work to hide each one's latency.
+from svmtheory.kernels.plain import LANE_BYTES
 
 
 class Lanes(types.Type):
