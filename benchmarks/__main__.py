@@ -85,7 +85,7 @@ def main() -> None:
         rest = [argument for argument in sys.argv[1:] if not argument.startswith("--n")]
         command = [sys.executable, "-m", "benchmarks", *rest]
         sys.exit(subprocess.call(command, env=os.environ | AVX2_ONLY))
-    for data in (sample("moons", 1000), sample("letter", 200), text()):
+    for data in (sample("moons", 3000), sample("letter", 200), text()):
         SVC().fit(*data)  # The first call has a table of its own.
     for name in options.only:
         section = SECTIONS[name]

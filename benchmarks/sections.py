@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.data import TWO_CLASS_SETS, sample, text
 from svmtheory import SVC, svc_path
 from svmtheory.arrays import Matrix
-from svmtheory.kernels.compiled import exp_of_negative
+from svmtheory.kernels.exponentials import Exponentials
 
 Rows = Iterator[dict[str, Any]]
 #: Ours, with the γ that scikit-learn has by default, so that both solve the same problem.
@@ -44,14 +44,10 @@ def _versus(theirs: float, ours: float) -> dict[str, float]:
 
 def _one_pass(model: SVC, X: Matrix) -> float:
     """Return the time for rows × support vectors kernel values, if all came from the cache."""
-    left, right = model.kernel_.factors(X[:128])[0], model.kernel_.factors(X[-256:])[1].T.copy()
-    tile = np.empty((len(left), right.shape[1]))
-
-    def fill() -> None:
-        for _ in range(20):
-            exp_of_negative(np.dot(left, right, out=tile).reshape(-1))
-
-    return race(fill)[0] / (20 * tile.size) * len(X) * len(model.support_)
+    left, right = model.kernel_.factors(np.resize(X, (1024, X.shape[1])))
+    values, rows, ones = Exponentials(left), right[:256], np.ones(256)
+    seconds = race(lambda: [values.sums(rows, ones) for _ in range(10)])[0]
+    return seconds / (10 * len(left) * len(rows)) * len(X) * len(model.support_)
 
 
 def fit(sizes: list[int], intelex: bool) -> Rows:
@@ -167,5 +163,10 @@ def processes() -> Rows:
     with tempfile.TemporaryDirectory() as empty:
         for task in ("first fit ever, which compiles", "first fit of a later process"):
             yield {"task": task, **_in_new_process(setup, first_fit, NUMBA_CACHE_DIR=empty)}
+        task = "first fit ever to 3,000 rows, which compiles more"
+        yield {
+            "task": task,
+            **_in_new_process(setup, "SVC().fit(X[:3000], y[:3000])", NUMBA_CACHE_DIR=empty),
+        }
     large = "SVC().fit(X[:100_000], y[:100_000]).predict(X[100_000:])"
     yield {"task": "fit 100,000 rows, then predict 200,000", **_in_new_process(setup, large)}

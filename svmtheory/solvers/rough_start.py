@@ -9,13 +9,36 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from svmtheory.arrays import Vector, relative_to, squared_norms, typical_point
+from svmtheory.arrays import (
+    Indices,
+    Matrix,
+    Points,
+    Vector,
+    relative_to,
+    squared_norms,
+    typical_point,
+)
 from svmtheory.kernels.gaussian import RBF, SingleRBF
-from svmtheory.solvers.gram import KernelGram
+from svmtheory.solvers.gram import CachedGram, Gram, KernelGram
 from svmtheory.solvers.problem import QuadraticProgram
 from svmtheory.solvers.smo import SMO
 
 FEWEST_VARIABLES = 1000
+SHORT_ROWS = 2500  # With more, the memory for whole rows costs more time than they save.
+
+
+class _WholeRows(CachedGram):
+    """It keeps the whole rows of each block. In a small problem most of them will be needed."""
+
+    def block(self, rows: Indices, columns: Indices) -> Matrix:
+        self._keep(rows)
+        return super().block(rows, columns)
+
+
+def _single_gram(kernel: SingleRBF, X: Points) -> Gram:
+    if (n := X.shape[0]) <= SHORT_ROWS:
+        return _WholeRows(kernel, X, n * n, keeps_all=True)
+    return KernelGram(kernel, X).cached(keeps_all=False)
 
 
 def suits_single_precision(problem: QuadraticProgram, tol: float) -> bool:
@@ -32,7 +55,7 @@ def rough_start(smo: SMO, beta: Vector, budget: int) -> Vector | None:
     """Improve β in place. Return a gradient that will do for its certificate, if one is cheap."""
     problem, X, kernel = smo.problem, smo.problem.gram.points, smo.problem.gram.kernel
     assert isinstance(kernel, RBF)
-    gram = KernelGram(SingleRBF(kernel.gamma), X).cached(keeps_all=False)
+    gram = _single_gram(SingleRBF(kernel.gamma), X)
     rough = SMO(replace(problem, gram=gram), 0.8 * smo.tol, every=None, checks_drift=False)
     bias = rough.run(beta, budget).bias
     smo.steps = rough.steps

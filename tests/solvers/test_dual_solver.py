@@ -296,8 +296,11 @@ def test_a_cache_too_small_for_its_rows_gives_the_right_values(seed, keeps_all):
 
 @pytest.mark.parametrize("kind", ["classes", "ball", "twin", "mixed bounds"])
 @pytest.mark.parametrize("C", [1, 30])
-@pytest.mark.parametrize("seed", range(2))
-def test_a_start_in_single_precision_ends_with_an_exact_certificate(kind, C, seed):
+@pytest.mark.parametrize(("seed", "short_rows"), [(0, 0), (1, 0), (2, 1200)])
+def test_a_start_in_single_precision_ends_with_an_exact_certificate(
+    kind, C, seed, short_rows, monkeypatch
+):
+    monkeypatch.setattr("svmtheory.solvers.rough_start.SHORT_ROWS", short_rows)
     problem = random_problem(kind, RBF(0.5), 1200, seed, C)
     assert suits_single_precision(problem, 1e-3)
     solution = solve_dual(problem)
