@@ -85,8 +85,9 @@ def main() -> None:
         rest = [argument for argument in sys.argv[1:] if not argument.startswith("--n")]
         command = [sys.executable, "-m", "benchmarks", *rest]
         sys.exit(subprocess.call(command, env=os.environ | AVX2_ONLY))
-    for data in (sample("moons", 3000), sample("letter", 200), text()):
-        SVC().fit(*data)  # The first call has a table of its own.
+    for data in (sample("moons", 200), sample("moons", 3000), sample("letter", 200), text()):
+        for tol in (1e-3, 1e-8):  # Compile in each precision. First calls have their own table.
+            SVC(tol=tol).fit(*data)
     for name in options.only:
         section = SECTIONS[name]
         print(f"\n{section.__doc__}\n")
