@@ -207,6 +207,13 @@ def test_a_long_hand_over_runs_in_a_process_that_ends_with_it(monkeypatch):
     assert [child.returncode for child in children] == [0]
 
 
+def test_a_settled_solution_is_kept_even_if_an_earlier_one_ranks_higher(monkeypatch):
+    # An earlier one can have the lower primal value, and yet miss the KKT tolerance.
+    monkeypatch.setattr("svmtheory.solvers.dual._merit", lambda solution: solution.n_iter)
+    problem = moons_problem(100, 1e7)
+    assert_certified(problem, solve_dual(problem), 1e-3)
+
+
 def test_a_problem_beyond_the_dense_limit_is_handed_over_in_part(monkeypatch):
     for module in ("dual", "interior"):
         monkeypatch.setattr(f"svmtheory.solvers.{module}.DENSE_LIMIT", 150)
