@@ -10,7 +10,7 @@ import numpy as np
 from svmtheory.arrays import Indices, Matrix, Vector
 from svmtheory.jit import by_precision, compiled, inlined, prefetch
 from svmtheory.kernels.compiled import exp_of_products
-from svmtheory.solvers.plain import FLAT, SLIGHT, moved
+from svmtheory.solvers.plain import FLAT, moved
 
 LARGEST_BLOCK = 4096  # A variable's number must fit in the last bits of a `_ticket`.
 INDEX_BITS = LARGEST_BLOCK - 1
@@ -93,7 +93,10 @@ def lazy_steps(
         diagonal[t] = K[t, t] if source is None else 1
         _bar(barred, t, beta, lower, upper)
     step, row_i, row_j = real(0), diagonal, diagonal
-    allowed, slight, flat = real(target), real(SLIGHT * target), real(FLAT)
+    allowed, flat = real(target), real(FLAT)
+    # Rounding in a single-precision K leaves slight slopes between near copies of a point. Unless
+    # those can be partners, the steps zigzag through a third point.
+    slight = real(target / 10) if K.itemsize == 4 else allowed
     n_groups, steps, turn, idle = len(edges) - 1, 0, -1, 0
     # A ticket drops digits, so slopes are measured from each group's last steepest variable. The
     # first choice of that one may be rough, so a group has two tries before it counts as solved.

@@ -11,7 +11,6 @@ import numpy as np
 from svmtheory.arrays import Indices, Matrix, Vector
 
 FLAT = 1e-100  # Stands in for a curvature of zero or less: the step then runs to a bound.
-SLIGHT = 0.1  # A slope of under this share of the target may be only rounding.
 
 
 def pair_steps(
@@ -29,13 +28,13 @@ def pair_steps(
         # i has the least gradient in I_up, the variables below their upper bound.
         rising = np.where(beta < upper, g, np.inf)
         i = rising.argmin()
-        slope = np.where(beta > lower, g - rising[i], -np.inf)
-        if not (slope > target).any():
+        slope = g - rising[i]
+        is_partner = (beta > lower) & (slope > target)
+        if not is_partner.any():
             return steps
-        # j, in I_low, has the greatest second-order gain: slope² / curvature. Its slope may be
-        # within the target: between near copies of a point, a slight one allows a long step.
+        # j, in I_low, has the greatest second-order gain: slope² / curvature.
         curvature = np.maximum(K[i, i] + K.diagonal() - 2 * K[i], FLAT)
-        j = np.where(slope > SLIGHT * target, slope**2 / curvature, -np.inf).argmax()
+        j = np.where(is_partner, slope**2 / curvature, -np.inf).argmax()
         step = min(slope[j] / curvature[j], upper[i] - beta[i], beta[j] - lower[j])
         beta[i] = moved(beta[i], step, upper[i])
         beta[j] = moved(beta[j], -step, lower[j])

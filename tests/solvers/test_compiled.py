@@ -72,11 +72,10 @@ def test_smo_takes_no_step_when_all_are_at_the_same_bound(bound, dtype):
     assert (beta == bound).all()
 
 
-@pytest.mark.parametrize("module", [compiled, plain])
-def test_near_copies_trade_in_one_step_though_their_slopes_are_within_the_target(module):
-    K, g = RBF(1)([[0], [1e-6], [5]]), np.array([0, 5e-4, 2e-3])
+def test_in_single_precision_near_copies_trade_though_their_slopes_are_within_the_target():
+    K, g = np.float32(RBF(1)([[0], [1e-6], [5]])), np.float32([0, 5e-4, 2e-3])
     beta = np.full(3, 0.5)
-    module.pair_steps(K, g, beta, np.zeros(3), np.ones(3), 1e-3, 1)
+    compiled.pair_steps(K, g, beta, np.zeros(3), np.ones(3), 1e-3, 1)
     assert beta.tolist() == [1, 0, 0.5]
 
 
